@@ -1,0 +1,35 @@
+use std::fmt::{Debug, Display};
+
+/// A type that rows are stored in: `f32` or `f64`. Arithmetic on rows runs in `f64` for both.
+pub trait Float: bytemuck::Pod + PartialOrd + Debug + Display + Into<f64> + Send + Sync {
+    /// The gap between 1 and the next larger value.
+    const EPSILON: f64;
+    /// The largest magnitude accepted as input. For `f64` it leaves room for sums of differences.
+    const LIMIT: f64;
+
+    /// The nearest value within [`Self::LIMIT`].
+    fn from_f64(value: f64) -> Self;
+
+    /// The same value as an `f64`.
+    #[inline(always)]
+    fn to_f64(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! float {
+    ($type:ty, $limit:expr) => {
+        impl Float for $type {
+            const EPSILON: f64 = <$type>::EPSILON as f64;
+            const LIMIT: f64 = $limit;
+
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value.clamp(-Self::LIMIT, Self::LIMIT) as $type
+            }
+        }
+    };
+}
+
+float!(f32, f32::MAX as f64);
+float!(f64, 1e290);

@@ -1,0 +1,128 @@
+use crate::{Error, Result};
+
+/// The position of a row in its [`Matrix`].
+pub type RowId = u32;
+
+/// A borrowed row-major matrix with at least one column.
+#[derive(Debug, Clone, Copy)]
+pub struct Matrix<'a, F> {
+    values: &'a [F],
+    columns: usize,
+}
+
+impl<'a, F> Matrix<'a, F> {
+    /// The most rows that a matrix can hold.
+    pub const MAX_ROWS: usize = RowId::MAX as usize - 1;
+
+    /// Views `values` as rows of `columns` values each.
+    pub fn new(values: &'a [F], columns: usize) -> Result<Self> {
+        if columns == 0 {
+            return Err(Error::NoColumns);
+        }
+        if !values.len().is_multiple_of(columns) {
+            return Err(Error::Shape { values: values.len(), columns });
+        }
+        match values.len() / columns {
+            rows if rows > Self::MAX_ROWS => {
+                Err(Error::TooManyRows { rows, limit: Self::MAX_ROWS })
+            }
+            _ => Ok(Self { values, columns }),
+        }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.columns
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// All values, row after row.
+    pub fn values(&self) -> &'a [F] {
+        self.values
+    }
+
+    /// One row. Like slice indexing, it panics if the row does not exist.
+    #[inline(always)]
+    pub fn row(&self, id: RowId) -> &'a [F] {
+        &self.values[id as usize * self.columns..][..self.columns]
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> std::slice::ChunksExact<'a, F> {
+        self.values.chunks_exact(self.columns)
+    }
+}
+
+/// Some rows of a matrix. Each has a position in the selection and an id in the matrix.
+#[derive(Debug, Clone, Copy)]
+pub struct Points<'a, F> {
+    matrix: Matrix<'a, F>,
+    ids: Option<&'a [RowId]>,
+}
+
+impl<'a, F: Copy> Points<'a, F> {
+    /// Selects the rows `ids`, in that order.
+    pub fn select(matrix: Matrix<'a, F>, ids: &'a [RowId]) -> Result<Self> {
+        let rows = matrix.rows();
+        match ids.iter().max() {
+            Some(&row) if row as usize >= rows => Err(Error::NoSuchRow { row: row as usize, rows }),
+            _ => Ok(Self { matrix, ids: Some(ids) }),
+        }
+    }
+
+    /// The matrix that the rows belong to.
+    pub fn matrix(&self) -> Matrix<'a, F> {
+        self.matrix
+    }
+
+    /// The number of selected rows.
+    pub fn len(&self) -> usize {
+        self.ids.map_or_else(|| self.matrix.rows(), <[RowId]>::len)
+    }
+
+    /// Whether no row is selected.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.matrix.columns
+    }
+
+    /// The id of the row at `position`.
+    #[inline(always)]
+    pub fn id(&self, position: usize) -> RowId {
+        self.ids.map_or(position as RowId, |ids| ids[position])
+    }
+
+    /// The values of the row at `position`.
+    #[inline(always)]
+    pub fn row(&self, position: usize) -> &'a [F] {
+        self.matrix.row(self.id(position))
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [F]> + Clone + use<'a, F> {
+        let points = *self;
+        (0..self.len()).map(move |position| points.row(position))
+    }
+
+    /// Whether both are the very same selection, rather than equal copies.
+    pub fn is(&self, other: &Points<'_, F>) -> bool {
+        let identity = |points: &Points<'_, F>| {
+            (points.matrix.values.as_ptr_range(), points.ids.map(<[RowId]>::as_ptr_range))
+        };
+        identity(self) == identity(other)
+    }
+}
+
+impl<'a, F> From<Matrix<'a, F>> for Points<'a, F> {
+    fn from(matrix: Matrix<'a, F>) -> Self {
+        Self { matrix, ids: None }
+    }
+}

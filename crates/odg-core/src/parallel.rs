@@ -1,0 +1,48 @@
+//! Threads for large jobs and none for small ones, with the same results either way.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::Result;
+
+/// Below this many elementary operations, waking another thread costs more than it saves.
+const WORTH_THREADS: usize = 200_000;
+
+/// Whether a job of about `work` elementary operations should be spread over threads.
+pub fn worthwhile(work: usize) -> bool {
+    work >= WORTH_THREADS
+}
+
+/// Maps `items` in order, on rayon's current pool if the whole job's `work` is [`worthwhile`].
+pub fn map<T: Send, U: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: usize,
+    task: impl Fn(T) -> U + Sync + Send,
+) -> Vec<U> {
+    if worthwhile(work) {
+        Vec::from_iter(items).into_par_iter().with_max_len(1).map(task).collect()
+    } else {
+        items.into_iter().map(task).collect()
+    }
+}
+
+/// Like [`map`] for tasks that can fail. The error is that of the first failing item.
+pub fn try_map<T: Send, U: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: usize,
+    task: impl Fn(T) -> Result<U> + Sync + Send,
+) -> Result<Vec<U>> {
+    map(items, work, task).into_iter().collect()
+}
+
+/// Cuts `0..len` into ranges of `size`; the last may be shorter.
+pub fn blocks(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let size = size.max(1);
+    (0..len).step_by(size).map(move |start| start..len.min(start + size))
+}
+
+/// Locks a mutex. A panic in another thread reaches the caller through rayon, not through here.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
