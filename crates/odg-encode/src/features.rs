@@ -1,0 +1,89 @@
+use odg_core::{Error, Float, Result};
+
+/// The code of a missing category.
+pub const MISSING: u32 = u32::MAX;
+
+/// One column of a table.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Feature {
+    /// Quantities; NaN is a missing value.
+    Number(Vec<f64>),
+    /// Values with no order.
+    Category {
+        /// Each row's level, or [`MISSING`].
+        codes: Vec<u32>,
+        /// The number of levels.
+        levels: usize,
+    },
+}
+
+impl Feature {
+    /// Whether a row has no value here. Like slice indexing, it panics if the row does not exist.
+    #[inline]
+    pub fn is_missing(&self, row: usize) -> bool {
+        match self {
+            Self::Number(values) => values[row].is_nan(),
+            Self::Category { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    fn rows(&self) -> usize {
+        match self {
+            Self::Number(values) => values.len(),
+            Self::Category { codes, .. } => codes.len(),
+        }
+    }
+
+    fn check(&self, name: &str, column: usize) -> Result<()> {
+        match self {
+            Self::Number(values) => match values.iter().position(|x| x.abs() > f64::LIMIT) {
+                Some(row) if values[row].is_finite() => {
+                    Err(Error::TooLarge { row, column, value: values[row], limit: f64::LIMIT })
+                }
+                Some(row) => Err(Error::NotFinite { row, column, value: values[row] }),
+                None => Ok(()),
+            },
+            Self::Category { codes, levels } => {
+                match codes.iter().find(|&&code| code != MISSING && code as usize >= *levels) {
+                    Some(code) => Err(Error::parameter(name, format!("below {levels}"), code)),
+                    None => Ok(()),
+                }
+            }
+        }
+    }
+}
+
+/// Named columns of equal length; at least one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Features {
+    names: Vec<String>,
+    columns: Vec<Feature>,
+}
+
+impl Features {
+    /// Refuses unequal lengths, infinite numbers and codes past their column's levels.
+    pub fn new(columns: impl IntoIterator<Item = (String, Feature)>) -> Result<Self> {
+        let (names, columns): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let rows = columns.first().ok_or(Error::NoColumns)?.rows();
+        for (position, (name, column)) in names.iter().zip(&columns).enumerate() {
+            Error::check_length("rows in every column", rows, column.rows())?;
+            column.check(name, position)?;
+        }
+        Ok(Self { names, columns })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns[0].rows()
+    }
+
+    /// The columns' names.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The columns.
+    pub fn columns(&self) -> &[Feature] {
+        &self.columns
+    }
+}
