@@ -1,0 +1,119 @@
+use std::cell::RefCell;
+
+use odg_core::{Control, Error, Matrix, Metric, Ranges, Result, RowId, Scaling, Space, param};
+use odg_neighbors::{Auto, Lists, NeighborIndex};
+
+use crate::Confusion;
+use crate::probabilities::class_counts;
+
+/// A search this deep costs no more than a shallow one, and serves every usual `k`.
+const SHARED_NEIGHBORS: usize = 7;
+
+/// Labelled rows to learn from, and unlabelled rows to predict.
+///
+/// ```
+/// use odg_core::Matrix;
+/// use odg_eval::{Classifier, Task, Tree};
+///
+/// let train = Matrix::new(&[0.0, 0.1, 0.9, 1.0], 1)?;
+/// let task = Task::new(train, &[0, 0, 1, 1], 2, Matrix::new(&[0.8], 1)?)?;
+/// assert_eq!(Tree::default().predict(&task)?.values(), [0.0, 1.0]);
+/// # Ok::<(), odg_core::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Task<'a> {
+    train: Matrix<'a, f64>,
+    classes: &'a [u32],
+    class_count: usize,
+    weights: Option<&'a [f64]>,
+    test: Matrix<'a, f64>,
+    ranges: Ranges,
+    control: Control,
+    /// The deepest search so far, and its depth.
+    neighbors: RefCell<Option<(usize, Lists)>>,
+}
+
+impl<'a> Task<'a> {
+    /// Takes finite rows, and the training rows' classes, which are numbered below `class_count`.
+    pub fn new(
+        train: Matrix<'a, f64>,
+        classes: &'a [u32],
+        class_count: usize,
+        test: Matrix<'a, f64>,
+    ) -> Result<Self> {
+        if train.rows() == 0 {
+            return Err(Error::NoRows);
+        }
+        Error::check_length("classes", train.rows(), classes.len())?;
+        Confusion::check_classes(class_count)?;
+        class_counts(classes, class_count)?;
+        let mut ranges = Ranges::of(train)?;
+        ranges.merge(&Ranges::of(test)?)?;
+        let (control, neighbors) = Default::default();
+        Ok(Self { train, classes, class_count, weights: None, test, ranges, control, neighbors })
+    }
+
+    /// Makes each training row count as much as its weight, which must be above 0.
+    pub fn weighted(self, weights: &'a [f64]) -> Result<Self> {
+        Error::check_length("weights", self.train.rows(), weights.len())?;
+        weights.iter().try_for_each(|&weight| param::positive("weight", weight).map(drop))?;
+        param::positive("the sum of the weights", weights.iter().sum())?;
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// Lets `control` cancel the work.
+    #[must_use]
+    pub fn controlled(self, control: &Control) -> Self {
+        Self { control: control.silent(), ..self }
+    }
+
+    /// The training rows.
+    pub fn train(&self) -> Matrix<'a, f64> {
+        self.train
+    }
+
+    /// The class of each training row.
+    pub fn classes(&self) -> &'a [u32] {
+        self.classes
+    }
+
+    /// The number of classes. Some may have no training row.
+    pub fn class_count(&self) -> usize {
+        self.class_count
+    }
+
+    /// The weight of each training row, unless all are 1.
+    pub fn weights(&self) -> Option<&'a [f64]> {
+        self.weights
+    }
+
+    /// The rows to predict.
+    pub fn test(&self) -> Matrix<'a, f64> {
+        self.test
+    }
+
+    /// What a long fit should check for cancellation.
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    /// Each test row's `k` nearest training rows. Classifiers share one search.
+    pub fn neighbors(&self, k: usize) -> Result<Lists> {
+        if let Some((_, lists)) = self.neighbors.borrow().as_ref().filter(|(depth, _)| *depth >= k)
+        {
+            return Ok(lists.truncated(k));
+        }
+        // With no scaling the ranges only guard against overflow, so test rows shape no distance.
+        let space = Space::new(&self.ranges, Scaling::None, Metric::Euclidean);
+        let depth = k.max(SHARED_NEIGHBORS);
+        let searcher = Auto.build(self.train.into(), &space, &self.control)?;
+        let lists = searcher.nearest(self.test.into(), depth)?;
+        self.neighbors.replace(Some((depth, lists.clone())));
+        Ok(lists.truncated(k))
+    }
+
+    #[inline(always)]
+    pub(super) fn weight(&self, row: RowId) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row as usize])
+    }
+}
