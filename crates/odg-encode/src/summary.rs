@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 const FRACTION_BITS: u32 = 52;
 /// Exponents that share a bin. A term then has 84 bits, which leaves room for 2^43 of them.
 const BIN_WIDTH: u64 = 32;
@@ -11,36 +13,31 @@ pub struct Summary {
     count: u64,
     low: f64,
     high: f64,
-    bins: [[i128; BINS / 2]; 2],
+    /// The sum, as a whole number for each bin of exponents that is in use.
+    bins: BTreeMap<u8, i128>,
 }
 
 impl Default for Summary {
     fn default() -> Self {
-        Self { count: 0, low: f64::INFINITY, high: f64::NEG_INFINITY, bins: [[0; BINS / 2]; 2] }
+        Self { count: 0, low: f64::INFINITY, high: f64::NEG_INFINITY, bins: BTreeMap::new() }
     }
 }
 
 impl Summary {
     /// Summarises `values`, leaving out each NaN.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
-        let mut summary = Self::default();
-        values.into_iter().filter(|value| !value.is_nan()).for_each(|value| summary.add(value));
-        summary
-    }
-
-    #[inline(always)]
-    fn add(&mut self, value: f64) {
+        let (mut count, mut low, mut high) = (0, f64::INFINITY, f64::NEG_INFINITY);
+        let mut bins = [0; BINS];
+        for value in values.into_iter().filter(|value| !value.is_nan()) {
+            count += 1;
+            low = if value < low { value } else { low };
+            high = if value > high { value } else { high };
+            let (mantissa, exponent) = decompose(value);
+            bins[(exponent / BIN_WIDTH) as usize] += i128::from(mantissa) << (exponent % BIN_WIDTH);
+        }
+        let bins = (0..).zip(bins).filter(|&(_, sum)| sum != 0).collect();
         // Adding zero turns -0 into 0, which would otherwise make the bounds depend on order.
-        let value = value + 0.0;
-        self.count += 1;
-        self.low = if value < self.low { value } else { self.low };
-        self.high = if value > self.high { value } else { self.high };
-        let bits = value.abs().to_bits();
-        let (exponent, fraction) = (bits >> FRACTION_BITS, bits & ((1 << FRACTION_BITS) - 1));
-        let mantissa = if exponent == 0 { fraction << 1 } else { fraction | 1 << FRACTION_BITS };
-        let signed = if value < 0.0 { -(mantissa as i64) } else { mantissa as i64 };
-        self.bins.as_flattened_mut()[(exponent / BIN_WIDTH) as usize] +=
-            i128::from(signed) << (exponent % BIN_WIDTH);
+        Self { count, low: low + 0.0, high: high + 0.0, bins }
     }
 
     /// Takes in the numbers of `other`.
@@ -48,8 +45,8 @@ impl Summary {
         self.count += other.count;
         self.low = self.low.min(other.low);
         self.high = self.high.max(other.high);
-        let bins = self.bins.as_flattened_mut().iter_mut();
-        bins.zip(other.bins.as_flattened()).for_each(|(bin, other)| *bin += other);
+        other.bins.iter().for_each(|(&bin, sum)| *self.bins.entry(bin).or_default() += sum);
+        self.bins.retain(|_, sum| *sum != 0);
     }
 
     /// How many numbers there are.
@@ -65,14 +62,23 @@ impl Summary {
     /// The mean; zero if there are none.
     pub fn mean(&self) -> f64 {
         let power_of_two = |exponent: i64| f64::from_bits(((exponent + 1023) as u64) << 52);
-        let share = |(bin, &sum): (usize, &i128)| {
+        let share = |(&bin, &sum): (&u8, &i128)| {
             // The smallest bins' units are not representable, so they are applied in two halves.
-            let unit = bin as i64 * BIN_WIDTH as i64 - 1075;
+            let unit = i64::from(bin) * BIN_WIDTH as i64 - 1075;
             sum as f64 / self.count.max(1) as f64
                 * power_of_two(unit / 2)
                 * power_of_two(unit - unit / 2)
         };
         let (low, high) = self.range();
-        self.bins.as_flattened().iter().enumerate().map(share).sum::<f64>().max(low).min(high)
+        self.bins.iter().map(share).sum::<f64>().max(low).min(high)
     }
+}
+
+/// The value is `mantissa * 2^(exponent - 1075)`.
+#[inline(always)]
+fn decompose(value: f64) -> (i64, u64) {
+    let bits = value.abs().to_bits();
+    let (exponent, fraction) = (bits >> FRACTION_BITS, bits & ((1 << FRACTION_BITS) - 1));
+    let mantissa = if exponent == 0 { fraction << 1 } else { fraction | 1 << FRACTION_BITS } as i64;
+    (if value < 0.0 { -mantissa } else { mantissa }, exponent)
 }
