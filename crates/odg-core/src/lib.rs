@@ -22,4 +22,4 @@ pub use note::{Fallback, Notes};
 pub use part::{Footprint, Part, Spec, Value};
 pub use ranges::Ranges;
 pub use seed::{Rng, Seed};
-pub use space::{Metric, Scaling, Space};
+pub use space::{Metric, Scaling, Space, sum_columns};

@@ -1,4 +1,4 @@
-use crate::{Error, Result};
+use crate::{Error, Float, Result, parallel};
 
 /// The position of a row in its [`Matrix`].
 pub type RowId = u32;
@@ -64,7 +64,7 @@ pub struct Points<'a, F> {
     ids: Option<&'a [RowId]>,
 }
 
-impl<'a, F: Copy> Points<'a, F> {
+impl<'a, F: Float> Points<'a, F> {
     /// Selects the rows `ids`, in that order.
     pub fn select(matrix: Matrix<'a, F>, ids: &'a [RowId]) -> Result<Self> {
         let rows = matrix.rows();
@@ -100,6 +100,11 @@ impl<'a, F: Copy> Points<'a, F> {
         self.ids.map_or(position as RowId, |ids| ids[position])
     }
 
+    /// The ids of the rows at `positions`.
+    pub fn ids(&self, positions: impl IntoIterator<Item = usize>) -> Vec<RowId> {
+        positions.into_iter().map(|position| self.id(position)).collect()
+    }
+
     /// The values of the row at `position`.
     #[inline(always)]
     pub fn row(&self, position: usize) -> &'a [F] {
@@ -110,6 +115,44 @@ impl<'a, F: Copy> Points<'a, F> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [F]> + Clone + use<'a, F> {
         let points = *self;
         (0..self.len()).map(move |position| points.row(position))
+    }
+
+    /// The mean of the rows at `positions`, or zeros if there are none. It is summed from the
+    /// first of them, so a column in which they agree keeps exactly that value.
+    #[inline(always)]
+    pub fn mean(&self, positions: impl IntoIterator<Item = usize>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.columns()];
+        let mut rows = positions.into_iter().map(|position| self.row(position));
+        let Some(first) = rows.next() else { return sums };
+        let mut count = 1.0;
+        for row in rows {
+            count += 1.0;
+            for ((sum, value), first) in sums.iter_mut().zip(row).zip(first) {
+                *sum += value.to_f64() - first.to_f64();
+            }
+        }
+        sums.iter_mut().zip(first).for_each(|(sum, first)| *sum = first.to_f64() + *sum / count);
+        sums
+    }
+
+    /// Refuses rows that hold a NaN, an infinity or a value past [`Float::LIMIT`].
+    pub fn check_values(&self) -> Result<()> {
+        let is_bad = |value: &F| value.to_f64().is_nan() | (value.to_f64().abs() > F::LIMIT);
+        let check = |position: usize| {
+            let values = self.row(position);
+            // Without an early exit, the test of a good row vectorises.
+            if !values.iter().fold(false, |any, value| any | is_bad(value)) {
+                return Ok(());
+            }
+            let column = values.iter().take_while(|value| !is_bad(value)).count();
+            let (row, value) = (self.id(position) as usize, values[column].to_f64());
+            Err(match value.is_finite() {
+                true => Error::TooLarge { row, column, value, limit: F::LIMIT },
+                false => Error::NotFinite { row, column, value },
+            })
+        };
+        let (blocks, work) = (parallel::blocks(self.len(), 4096), self.len() * self.columns());
+        parallel::try_map(blocks, work, |mut block| block.try_for_each(check)).map(drop)
     }
 
     /// Whether both are the very same selection, rather than equal copies.

@@ -46,7 +46,7 @@ pub enum Fallback {
     CopiedRow,
     /// The policy gave every row a weight of zero, so all rows seeded evenly.
     SeededEvenly,
-    /// No cluster was found, so noise rows seeded past their cap.
+    /// No cluster was found, so the noise rows seeded everything, past their cap if need be.
     NoCluster,
     /// No cluster had a large enough share of the class, so all clusters were used.
     NoSafeCluster,
@@ -66,7 +66,7 @@ impl fmt::Display for Fallback {
             }
             Self::CopiedRow => "a row had no neighbour to draw towards, so it was copied",
             Self::SeededEvenly => "the method singled out no row, so all rows seeded evenly",
-            Self::NoCluster => "no cluster was found, so noise rows seeded past their cap",
+            Self::NoCluster => "no cluster was found, so the noise rows seeded everything",
             Self::NoSafeCluster => "no cluster held enough of the class, so all clusters were used",
             Self::ClassKept => "the filter would have removed the whole class, so it was kept",
             Self::NowhereToPush => "no column varies, so rows inside a sphere could not move",

@@ -1,6 +1,6 @@
 //! Threads for large jobs and none for small ones, with the same results either way.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
@@ -45,4 +45,16 @@ pub fn blocks(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<u
 /// Locks a mutex. A panic in another thread reaches the caller through rayon, not through here.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The value in `cell`, computed on first use.
+///
+/// Threads that race may both compute it. Making one wait instead could deadlock, because a rayon
+/// thread that waits inside `compute` takes up other tasks, which may ask for the same cell.
+pub fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = compute()?;
+    Ok(cell.get_or_init(|| value))
 }

@@ -27,11 +27,41 @@ impl<P: Part + ?Sized> Part for Arc<P> {
     }
 }
 
+/// Implements [`Part`] for a type whose fields are its parameters.
+///
+/// ```
+/// # use odg_core::{Footprint, Part, part};
+/// #[derive(Debug)]
+/// struct Nearby {
+///     k: usize,
+/// }
+/// part!(Nearby, "nearby", [k], |part| Footprint::nearest(part.k));
+///
+/// assert_eq!(Nearby { k: 3 }.spec().get("k"), Some(&3.into()));
+/// ```
+#[macro_export]
+macro_rules! part {
+    ($type:ty, $name:literal, [$($field:ident),*], $footprint:expr) => {
+        impl $crate::Part for $type {
+            fn spec(&self) -> $crate::Spec {
+                $crate::Spec::new($name)$(.with(stringify!($field), self.$field))*
+            }
+
+            fn footprint(&self) -> $crate::Footprint {
+                let footprint: fn(&Self) -> $crate::Footprint = $footprint;
+                footprint(self)
+            }
+        }
+    };
+}
+
 /// The majority rows that can affect a part's result.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Footprint {
     /// Each minority row's nearest majority rows, up to this many.
     pub nearest: usize,
+    /// The same, for border rows alone.
+    pub nearest_to_border: usize,
     /// The majority rows inside each minority row's sphere of this energy.
     pub energy: f64,
     /// All of them, wherever they lie.
@@ -40,7 +70,7 @@ pub struct Footprint {
 
 impl Footprint {
     /// The part looks at the minority alone.
-    pub const NOTHING: Self = Self { nearest: 0, energy: 0.0, everything: false };
+    pub const NOTHING: Self = Self { nearest: 0, nearest_to_border: 0, energy: 0.0, everything: false };
     /// The part may look at any row.
     pub const EVERYTHING: Self = Self { everything: true, ..Self::NOTHING };
 
@@ -49,11 +79,17 @@ impl Footprint {
         Self { nearest: k, ..Self::NOTHING }
     }
 
+    /// The part looks at each border row's `k` nearest rows.
+    pub fn border(k: usize) -> Self {
+        Self { nearest_to_border: k, ..Self::NOTHING }
+    }
+
     /// The footprint that covers both.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         Self {
             nearest: self.nearest.max(other.nearest),
+            nearest_to_border: self.nearest_to_border.max(other.nearest_to_border),
             energy: self.energy.max(other.energy),
             everything: self.everything || other.everything,
         }

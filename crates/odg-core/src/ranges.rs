@@ -1,4 +1,4 @@
-use crate::{Error, Float, Matrix, Result, parallel};
+use crate::{Error, Float, Matrix, Points, Result, parallel};
 
 /// The smallest and largest value of each column. Ranges of chunks merge in any order.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +25,7 @@ impl Ranges {
         for part in parts {
             match part {
                 Some(part) => ranges.merge(&part)?,
-                None => return Err(first_bad_value(matrix)),
+                None => Points::from(matrix).check_values()?,
             }
         }
         Ok(ranges)
@@ -82,19 +82,5 @@ impl Ranges {
     /// Largest minus smallest for each column; 0 if nothing is covered.
     pub fn widths(&self) -> impl Iterator<Item = f64> {
         self.low.iter().zip(&self.high).map(|(low, high)| (high - low).max(0.0))
-    }
-}
-
-fn first_bad_value<F: Float>(matrix: Matrix<'_, F>) -> Error {
-    let values = matrix.values().iter().map(|value| value.to_f64());
-    let (position, value) = values
-        .enumerate()
-        .find(|(_, value)| value.is_nan() || value.abs() > F::LIMIT)
-        .unwrap_or((0, f64::NAN));
-    let (row, column) = (position / matrix.columns(), position % matrix.columns());
-    if value.is_finite() {
-        Error::TooLarge { row, column, value, limit: F::LIMIT }
-    } else {
-        Error::NotFinite { row, column, value }
     }
 }

@@ -34,8 +34,6 @@ pub struct Space {
     varies: Vec<bool>,
 }
 
-const LANES: usize = 8;
-
 impl Space {
     /// The space of rows whose columns span `ranges`.
     pub fn new(ranges: &Ranges, scaling: Scaling, metric: Metric) -> Self {
@@ -85,16 +83,17 @@ impl Space {
     /// The distance between two rows.
     #[inline(always)]
     pub fn distance<A: Float, B: Float>(&self, a: &[A], b: &[B]) -> f64 {
-        self.length(a, b, b, |a, b, _| a - b)
+        self.unit * self.measure(a, b, b, |a, b, _, weight| (a - b) * weight)
     }
 
     /// The distance from `row` to the nearest point of a box; never more than to a row inside it.
     #[inline(always)]
     pub fn distance_to_box<A: Float>(&self, row: &[A], bounds: &Ranges) -> f64 {
-        self.length(row, bounds.low(), bounds.high(), |value, low, high| {
-            let above_low = if value > low { value } else { low };
-            value - if above_low < high { above_low } else { high }
-        })
+        self.unit
+            * self.measure(row, bounds.low(), bounds.high(), |value, low, high, weight| {
+                let above_low = if value > low { value } else { low };
+                (value - if above_low < high { above_low } else { high }) * weight
+            })
     }
 
     /// Writes the normalised vector from `origin` to `row`.
@@ -118,56 +117,59 @@ impl Space {
     }
 
     /// The length of a normalised vector.
+    #[inline(always)]
     pub fn norm(&self, offset: &[f64]) -> f64 {
+        self.measure(offset, offset, offset, |value, _, _, _| value)
+    }
+
+    /// The length of the vector whose entries are `entry(a, b, c, weight)`, column by column.
+    #[inline(always)]
+    fn measure<A: Float, B: Float>(
+        &self,
+        a: &[A],
+        b: &[B],
+        c: &[B],
+        entry: impl Fn(f64, f64, f64, f64) -> f64,
+    ) -> f64 {
+        let weights = &self.weights;
         match self.metric {
-            Metric::Euclidean => offset.iter().map(|x| x * x).sum::<f64>().sqrt(),
-            Metric::L1 => offset.iter().map(|x| x.abs()).sum(),
-        }
-    }
-
-    #[inline(always)]
-    fn length<A: Float, B: Float>(
-        &self,
-        a: &[A],
-        b: &[B],
-        c: &[B],
-        gap: impl Fn(f64, f64, f64) -> f64,
-    ) -> f64 {
-        let normalised = match self.metric {
-            Metric::Euclidean => self.sum(a, b, c, gap, |x| x * x).sqrt(),
-            Metric::L1 => self.sum(a, b, c, gap, f64::abs),
-        };
-        normalised * self.unit
-    }
-
-    /// Independent partial sums let the compiler vectorise without reordering additions.
-    #[inline(always)]
-    fn sum<A: Float, B: Float>(
-        &self,
-        a: &[A],
-        b: &[B],
-        c: &[B],
-        gap: impl Fn(f64, f64, f64) -> f64,
-        term: impl Fn(f64) -> f64,
-    ) -> f64 {
-        let cell = |a: A, b: B, c: B, weight: f64| term(gap(a.into(), b.into(), c.into()) * weight);
-        let (a, a_rest) = a.as_chunks::<LANES>();
-        let (b, b_rest) = b.as_chunks::<LANES>();
-        let (c, c_rest) = c.as_chunks::<LANES>();
-        let (weights, weights_rest) = self.weights.as_chunks::<LANES>();
-        let mut lanes = [0.0; LANES];
-        for (((a, b), c), weights) in a.iter().zip(b).zip(c).zip(weights) {
-            for lane in 0..LANES {
-                lanes[lane] += cell(a[lane], b[lane], c[lane], weights[lane]);
+            Metric::Euclidean => {
+                sum_columns(a, b, c, weights, |a, b, c, weight| entry(a, b, c, weight).powi(2))
+                    .sqrt()
+            }
+            Metric::L1 => {
+                sum_columns(a, b, c, weights, |a, b, c, weight| entry(a, b, c, weight).abs())
             }
         }
-        let mut rest = 0.0;
-        for (((&a, &b), &c), &weight) in a_rest.iter().zip(b_rest).zip(c_rest).zip(weights_rest) {
-            rest += cell(a, b, c, weight);
-        }
-        let [l0, l1, l2, l3, l4, l5, l6, l7] = lanes;
-        ((l0 + l4) + (l2 + l6)) + ((l1 + l5) + (l3 + l7)) + rest
     }
+}
+
+/// Sums a term over the columns of four rows. Its fixed partial sums let the compiler vectorise
+/// without reordering additions, so the result is the same on every machine.
+#[inline(always)]
+pub fn sum_columns<A: Float, B: Float>(
+    a: &[A],
+    b: &[B],
+    c: &[B],
+    d: &[f64],
+    term: impl Fn(f64, f64, f64, f64) -> f64,
+) -> f64 {
+    const LANES: usize = 4;
+    let (a, a_rest) = a.as_chunks::<LANES>();
+    let (b, b_rest) = b.as_chunks::<LANES>();
+    let (c, c_rest) = c.as_chunks::<LANES>();
+    let (d, d_rest) = d.as_chunks::<LANES>();
+    let mut lanes = [0.0; LANES];
+    for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
+        for lane in 0..LANES {
+            lanes[lane] += term(a[lane].into(), b[lane].into(), c[lane].into(), d[lane]);
+        }
+    }
+    let mut rest = 0.0;
+    for (((&a, &b), &c), &d) in a_rest.iter().zip(b_rest).zip(c_rest).zip(d_rest) {
+        rest += term(a.into(), b.into(), c.into(), d);
+    }
+    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) + rest
 }
 
 /// Scaling by a power of two is exact, so it keeps ties.

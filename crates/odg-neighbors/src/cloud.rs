@@ -1,0 +1,83 @@
+use std::sync::{Mutex, OnceLock};
+
+use odg_core::parallel::{cached, lock};
+use odg_core::{Control, Float, Points, Result, Space};
+
+use crate::{Lists, NeighborIndex, Searcher};
+
+/// What any search needs: the distance, the index and the handle that cancels it.
+#[derive(Clone, Copy)]
+pub struct Context<'a, F> {
+    /// The distance.
+    pub space: &'a Space,
+    /// The index to search with.
+    pub index: &'a dyn NeighborIndex<F>,
+    /// Progress and cancellation.
+    pub control: &'a Control,
+}
+
+impl<'a, F: Float> Context<'a, F> {
+    /// A searcher over `points`.
+    pub fn searcher(&self, points: Points<'a, F>) -> Result<Box<dyn Searcher<F> + 'a>> {
+        self.index.build(points, self.space, self.control)
+    }
+}
+
+/// Points that remember their index and their neighbour lists, for everyone who asks after the first.
+pub struct Cloud<'a, F> {
+    points: Points<'a, F>,
+    context: Context<'a, F>,
+    searcher: OnceLock<Box<dyn Searcher<F> + 'a>>,
+    neighbors: Mutex<Option<(usize, Lists)>>,
+}
+
+impl<'a, F: Float> Cloud<'a, F> {
+    /// Lists are searched at least this deep. It costs little, and spares most methods a second search.
+    pub const USUAL_K: usize = 5;
+
+    /// Wraps `points`. Nothing is computed yet.
+    pub fn new(points: Points<'a, F>, context: Context<'a, F>) -> Self {
+        Self { points, context, searcher: OnceLock::new(), neighbors: Mutex::new(None) }
+    }
+
+    /// The points.
+    pub fn points(&self) -> Points<'a, F> {
+        self.points
+    }
+
+    /// The distance, index and control.
+    pub fn context(&self) -> Context<'a, F> {
+        self.context
+    }
+
+    /// The searcher over these points.
+    pub fn searcher(&self) -> Result<&dyn Searcher<F>> {
+        Ok(cached(&self.searcher, || self.context.searcher(self.points))?.as_ref())
+    }
+
+    /// Each point's `k` nearest other points.
+    pub fn neighbors(&self, k: usize) -> Result<Lists> {
+        if let Some(lists) = self.known(k) {
+            return Ok(lists);
+        }
+        let depth = k.max(Self::USUAL_K);
+        let lists = self.searcher()?.nearest_others(self.points, depth)?;
+        *lock(&self.neighbors) = Some((depth, lists.clone()));
+        Ok(lists.truncated(k))
+    }
+
+    /// The lists of [`Self::neighbors`] for the points at `positions` alone.
+    pub fn neighbors_of(&self, positions: &[usize], k: usize) -> Result<Lists> {
+        // A search of all points uses each distance twice, so it is no dearer than one of half.
+        if self.known(k).is_some() || 2 * positions.len() > self.points.len() {
+            return Ok(self.neighbors(k)?.select(positions));
+        }
+        let ids = self.points.ids(positions.iter().copied());
+        self.searcher()?.nearest_others(Points::select(self.points.matrix(), &ids)?, k)
+    }
+
+    fn known(&self, k: usize) -> Option<Lists> {
+        let known = lock(&self.neighbors);
+        known.as_ref().filter(|(depth, _)| *depth >= k).map(|(_, lists)| lists.truncated(k))
+    }
+}

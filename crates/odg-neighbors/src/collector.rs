@@ -1,0 +1,136 @@
+//! Where candidates are measured exactly and kept or dropped.
+
+use odg_core::{Float, Points, RowId, Space};
+
+use crate::Hit;
+use crate::distinct::Copies;
+
+/// What a batch of queries asks for.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal<'a> {
+    Nearest { k: usize, limit: f64, visit: &'a (dyn Fn(usize, &[Hit]) + Sync) },
+    Within { radii: &'a [f64], visit: &'a (dyn Fn(usize, Hit) + Sync) },
+}
+
+/// One batch of queries against one set of points.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a, F> {
+    pub space: &'a Space,
+    pub points: Points<'a, F>,
+    pub point_copies: &'a Copies,
+    pub queries: Points<'a, F>,
+    pub query_copies: &'a Copies,
+    pub goal: Goal<'a>,
+}
+
+/// The state of a block of queries, each in a numbered slot.
+pub(crate) struct Collector<'a, F> {
+    pub search: Search<'a, F>,
+    /// The position of the query in each slot.
+    queries: &'a [RowId],
+    rows: Vec<&'a [F]>,
+    /// No point further away than this can still matter to the slot.
+    bounds: Vec<f64>,
+    /// The best `k` hits of each slot in order, padded with [`NO_HIT`].
+    best: Vec<Hit>,
+}
+
+const NO_HIT: Hit = Hit { row: RowId::MAX, distance: f64::INFINITY };
+
+impl<'a, F: Float> Collector<'a, F> {
+    pub fn new(search: Search<'a, F>, queries: &'a [RowId]) -> Self {
+        let (bounds, best) = match search.goal {
+            Goal::Nearest { k, limit, .. } => {
+                (vec![limit; queries.len()], vec![NO_HIT; queries.len() * k])
+            }
+            Goal::Within { radii, .. } => {
+                let copies =
+                    |&query| search.query_copies.of(query).map(|copy| radii[copy as usize]);
+                (
+                    queries.iter().map(|query| copies(query).fold(-1.0, f64::max)).collect(),
+                    Vec::new(),
+                )
+            }
+        };
+        let rows = queries.iter().map(|&query| search.queries.row(query as usize)).collect();
+        Self { search, queries, rows, bounds, best }
+    }
+
+    pub fn len(&self) -> usize {
+        self.queries.len()
+    }
+
+    pub fn slots(&self) -> Vec<u32> {
+        (0..self.queries.len() as u32).collect()
+    }
+
+    #[inline(always)]
+    pub fn row(&self, slot: u32) -> &'a [F] {
+        self.rows[slot as usize]
+    }
+
+    #[inline(always)]
+    pub fn position(&self, slot: u32) -> RowId {
+        self.queries[slot as usize]
+    }
+
+    #[inline(always)]
+    pub fn bound(&self, slot: u32) -> f64 {
+        self.bounds[slot as usize]
+    }
+
+    /// Measures a candidate, and takes it and its copies if it is near enough.
+    #[inline(always)]
+    pub fn offer(&mut self, slot: u32, point: RowId) {
+        let Search { space, points, point_copies, query_copies, goal, .. } = self.search;
+        let distance = space.distance(self.row(slot), points.row(point as usize));
+        if distance > self.bound(slot) {
+            return;
+        }
+        for hit in point_copies.of(point).map(|row| Hit { row, distance }) {
+            match goal {
+                Goal::Nearest { k, .. } if self.insert(slot as usize, k, hit) => {}
+                Goal::Nearest { .. } => break,
+                Goal::Within { radii, visit } => query_copies
+                    .of(self.position(slot))
+                    .filter(|&query| distance <= radii[query as usize])
+                    .for_each(|query| visit(query as usize, hit)),
+            }
+        }
+    }
+
+    /// Whether the hit is new and among the best. Filters may offer a point twice.
+    #[inline(always)]
+    fn insert(&mut self, slot: usize, k: usize, hit: Hit) -> bool {
+        let best = &mut self.best[slot * k..][..k];
+        // Distances are never negative, so their bits order as they do; counting needs no branch.
+        let key = |hit: &Hit| u128::from(hit.distance.to_bits()) << 32 | u128::from(hit.row);
+        let place = best.iter().filter(|other| key(other) < key(&hit)).count();
+        if place == k || best[place].row == hit.row {
+            return false;
+        }
+        let mut carried = hit;
+        best[place..].iter_mut().for_each(|other| std::mem::swap(other, &mut carried));
+        self.bounds[slot] = self.bounds[slot].min(best[k - 1].distance);
+        true
+    }
+
+    /// Takes in what the same queries found among other points.
+    pub fn absorb(&mut self, other: &Self) {
+        if let Goal::Nearest { k, .. } = self.search.goal {
+            for (index, &hit) in other.best.iter().enumerate() {
+                self.insert(index / k, k, hit);
+            }
+        }
+    }
+
+    /// Hands the finished lists to the visitor.
+    pub fn finish(self) {
+        if let Goal::Nearest { k, visit, .. } = self.search.goal {
+            for (&query, best) in self.queries.iter().zip(self.best.chunks(k)) {
+                let found = &best[..best.partition_point(|hit| hit.row != NO_HIT.row)];
+                self.search.query_copies.of(query).for_each(|copy| visit(copy as usize, found));
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The three indexes, which are one engine with different filters.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use odg_core::parallel::cached;
+use odg_core::{Control, Error, Float, Footprint, Points, Result, Space, part};
+
+use crate::collector::{Goal, Search};
+use crate::distinct::Copies;
+use crate::forest::{FilterKind, Forest};
+use crate::sweep::sweep;
+use crate::{Hit, NeighborIndex, Searcher};
+
+/// Up to this many varying columns, kd-trees are the faster filter.
+const KD_COLUMNS: usize = 4;
+/// Sorting the points into cells costs about as much as sweeping this many queries past them.
+const SWEEP_QUERIES: usize = 640;
+
+macro_rules! index {
+    ($(#[$doc:meta])* $type:ident, $name:literal, $choose:expr) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default)]
+        pub struct $type;
+
+        part!($type, $name, [], |_| Footprint::NOTHING);
+
+        impl<F: Float> NeighborIndex<F> for $type {
+            fn build<'a>(
+                &self,
+                points: Points<'a, F>,
+                space: &'a Space,
+                control: &Control,
+            ) -> Result<Box<dyn Searcher<F> + 'a>> {
+                check(points, space)?;
+                let (kind, sweeps) = $choose(space);
+                let (forest, swept, control) = (OnceLock::new(), AtomicUsize::new(0), control.clone());
+                Ok(Box::new(Engine { points, space, control, kind, sweeps, swept, forest }))
+            }
+        }
+    };
+}
+
+index! {
+    /// kd-trees, for few columns. Past eight it stays exact, but slows towards brute force.
+    KdTree, "kd-tree", |_| (FilterKind::KdTree, 0)
+}
+
+index! {
+    /// Blocked matrix products, for many columns.
+    Gemm, "gemm", |_| (FilterKind::Tile, SWEEP_QUERIES)
+}
+
+index! {
+    /// The faster of [`KdTree`] and [`Gemm`] for the data and the batch. The hits are the same.
+    Auto, "auto", |space: &Space| {
+        let varying = (0..space.columns()).filter(|&column| space.varies(column)).count();
+        (if varying <= KD_COLUMNS { FilterKind::KdTree } else { FilterKind::Tile }, SWEEP_QUERIES)
+    }
+}
+
+struct Engine<'a, F> {
+    points: Points<'a, F>,
+    space: &'a Space,
+    control: Control,
+    kind: FilterKind,
+    /// How many queries may be answered by sweeping, and how many have been asked.
+    sweeps: usize,
+    swept: AtomicUsize,
+    forest: OnceLock<Forest>,
+}
+
+fn check<F: Float>(points: Points<'_, F>, space: &Space) -> Result<()> {
+    Error::check_length("columns", space.columns(), points.columns())?;
+    points.check_values()
+}
+
+impl<F: Float> Engine<'_, F> {
+    fn search(&self, queries: Points<'_, F>, goal: Goal<'_>) -> Result<()> {
+        let (points, space, none) = (self.points, self.space, Copies::default());
+        if !queries.is(&points) {
+            check(queries, space)?;
+        }
+        let search =
+            Search { space, points, point_copies: &none, queries, query_copies: &none, goal };
+        if queries.is_empty() {
+            Ok(())
+        } else if points.is_empty()
+            || self.swept.fetch_add(queries.len(), Relaxed) + queries.len() <= self.sweeps
+        {
+            sweep(search, &self.control)
+        } else {
+            cached(&self.forest, || Ok(Forest::new(points, space, self.kind)))?
+                .search(search, &self.control)
+        }
+    }
+}
+
+impl<F: Float> Searcher<F> for Engine<'_, F> {
+    fn points(&self) -> Points<'_, F> {
+        self.points
+    }
+
+    fn visit_nearest(
+        &self,
+        queries: Points<'_, F>,
+        k: usize,
+        limit: f64,
+        visit: &(dyn Fn(usize, &[Hit]) + Sync),
+    ) -> Result<()> {
+        check_radius("limit", limit)?;
+        match k.min(self.points.len()) {
+            0 => (0..queries.len()).for_each(|query| visit(query, &[])),
+            k => self.search(queries, Goal::Nearest { k, limit, visit })?,
+        }
+        Ok(())
+    }
+
+    fn visit_within(
+        &self,
+        queries: Points<'_, F>,
+        radii: &[f64],
+        visit: &(dyn Fn(usize, Hit) + Sync),
+    ) -> Result<()> {
+        Error::check_length("radii", queries.len(), radii.len())?;
+        radii.iter().try_for_each(|&radius| check_radius("radius", radius))?;
+        self.search(queries, Goal::Within { radii, visit })
+    }
+}
+
+fn check_radius(name: &str, radius: f64) -> Result<()> {
+    if radius >= 0.0 { Ok(()) } else { Err(Error::parameter(name, "at least 0", radius)) }
+}

@@ -1,0 +1,126 @@
+//! A shallow tree that sorts rows into compact cells.
+
+use std::ops::Range;
+
+use odg_core::{Float, Points, Ranges, RowId, Space, parallel};
+
+use crate::split::split;
+
+pub(crate) struct Partition {
+    order: Vec<RowId>,
+    pub root: Node,
+    /// Each cell's stretch of `order`.
+    cells: Vec<Range<usize>>,
+}
+
+/// A box and a ball that both hold all the rows below.
+pub(crate) struct Node {
+    pub bounds: Ranges,
+    pub centre: Vec<f64>,
+    radius: f64,
+    rows: usize,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    Cell(usize),
+    Halves(Box<[Node; 2]>),
+}
+
+impl Partition {
+    /// Sorts `rows`, of which there must be some, into cells of at most `cell_size`.
+    pub fn new<F: Float>(
+        points: Points<'_, F>,
+        space: &Space,
+        mut rows: Vec<RowId>,
+        cell_size: usize,
+    ) -> Self {
+        let mut root = Node::new(points, space, &mut rows, cell_size);
+        let mut cells = Vec::new();
+        root.number_cells(&mut cells);
+        Self { order: rows, root, cells }
+    }
+
+    pub fn cell(&self, cell: usize) -> &[RowId] {
+        &self.order[self.cells[cell].clone()]
+    }
+
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &[RowId]> {
+        (0..self.cells.len()).map(|cell| self.cell(cell))
+    }
+}
+
+impl Node {
+    fn new<F: Float>(
+        points: Points<'_, F>,
+        space: &Space,
+        rows: &mut [RowId],
+        cell_size: usize,
+    ) -> Self {
+        if rows.len() <= cell_size {
+            return pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || Self::cell(points, space, rows),
+            );
+        }
+        let work = rows.len() * (space.columns() + 16);
+        let middle = split(points, space, rows);
+        let (first, second) = rows.split_at_mut(middle);
+        let build = |rows| Self::new(points, space, rows, cell_size);
+        let halves = match parallel::worthwhile(work) {
+            true => rayon::join(|| build(first), || build(second)).into(),
+            false => [build(first), build(second)],
+        };
+        Self::join(space, halves)
+    }
+
+    #[inline(always)]
+    fn cell<F: Float>(points: Points<'_, F>, space: &Space, rows: &[RowId]) -> Self {
+        let centre = points.mean(rows.iter().map(|&row| row as usize));
+        let (mut bounds, mut radius) = (Ranges::empty(space.columns()), 0.0f64);
+        for row in rows.iter().map(|&row| points.row(row as usize)) {
+            bounds.include(row);
+            radius = radius.max(space.distance(row, &centre));
+        }
+        Self { bounds, centre, radius, rows: rows.len(), content: Content::Cell(0) }
+    }
+
+    fn join(space: &Space, halves: [Self; 2]) -> Self {
+        let [first, second] = &halves;
+        let rows = first.rows + second.rows;
+        let share = second.rows as f64 / rows as f64;
+        let centres = first.centre.iter().zip(&second.centre);
+        let centre: Vec<f64> = centres.map(|(a, b)| a + (b - a) * share).collect();
+        let reach = |half: &Self| space.distance(&half.centre, &centre) + half.radius;
+        let radius = reach(first).max(reach(second));
+        let mut bounds = first.bounds.clone();
+        bounds.include(second.bounds.low());
+        bounds.include(second.bounds.high());
+        Self { bounds, centre, radius, rows, content: Content::Halves(Box::new(halves)) }
+    }
+
+    fn number_cells(&mut self, cells: &mut Vec<Range<usize>>) {
+        match &mut self.content {
+            Content::Halves(halves) => halves.iter_mut().for_each(|half| half.number_cells(cells)),
+            Content::Cell(number) => {
+                let start = cells.last().map_or(0, |cell| cell.end);
+                *number = cells.len();
+                cells.push(start..start + self.rows);
+            }
+        }
+    }
+
+    /// A lower bound on the distance from `row` to the rows below.
+    #[inline(always)]
+    pub fn gap<F: Float>(&self, space: &Space, row: &[F]) -> f64 {
+        space.distance_to_box(row, &self.bounds)
+    }
+
+    /// False only if every row below is further than `bound` from `row`.
+    #[inline(always)]
+    pub fn may_reach<F: Float>(&self, space: &Space, row: &[F], bound: f64) -> bool {
+        // The triangle inequality holds only up to rounding, and squares below 1e-308 vanish.
+        let ball = (bound + self.radius) * (1.0 + 1e-9) + 1e-150 * space.unit();
+        self.gap(space, row) <= bound && space.distance(row, &self.centre) <= ball
+    }
+}
