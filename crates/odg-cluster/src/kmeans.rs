@@ -1,0 +1,161 @@
+use odg_core::{Float, Footprint, Matrix, Points, Result, Seed, parallel, param, part};
+use odg_neighbors::{Cloud, Context};
+use rand::RngExt;
+use rand::seq::index;
+
+use crate::{Clusterer, Clustering, Role};
+
+/// k-means: Lloyd's iteration from a k-means++ start (Arthur and Vassilvitskii, 2007). Every row
+/// is core. Large inputs are fitted on a sample, and then all rows are assigned.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct KMeans {
+    clusters: usize,
+    with_opponents: bool,
+}
+
+part!(KMeans, "k-means", [clusters, with_opponents], |part| {
+    if part.with_opponents { Footprint::EVERYTHING } else { Footprint::NOTHING }
+});
+
+const MAX_ROUNDS: usize = 50;
+const SAMPLE_PER_CLUSTER: usize = 64;
+const SMALLEST_SAMPLE: usize = 8192;
+
+/// What k-means found.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Centroids<F> {
+    /// The centres, row after row. With fewer distinct rows than clusters, some are equal.
+    pub centres: Vec<F>,
+    /// The nearest centre of each row.
+    pub labels: Vec<usize>,
+}
+
+impl KMeans {
+    /// Looks for this many clusters, or for one per row if there are fewer rows.
+    pub fn new(clusters: usize) -> Result<Self> {
+        Ok(Self { clusters: param::count("clusters", clusters)?, with_opponents: false })
+    }
+
+    /// Whether the other classes' rows are clustered too, as k-means SMOTE has it.
+    #[must_use]
+    pub fn with_opponents(self, with_opponents: bool) -> Self {
+        Self { with_opponents, ..self }
+    }
+
+    /// Fits the centres to `points`.
+    pub fn centroids<F: Float>(
+        &self,
+        points: Points<'_, F>,
+        context: Context<'_, F>,
+        seed: Seed,
+    ) -> Result<Centroids<F>> {
+        let clusters = self.clusters.min(points.len());
+        let size = points.len().min(SMALLEST_SAMPLE.max(clusters * SAMPLE_PER_CLUSTER));
+        let mut ids =
+            points.ids(index::sample(&mut seed.named("sample").rng(), points.len(), size));
+        ids.sort_unstable();
+        let sample = Points::select(points.matrix(), &ids)?;
+
+        let mut centres = spread_out(sample, context, clusters, seed.named("start"))?;
+        let mut labels = Vec::new();
+        for _ in 0..MAX_ROUNDS {
+            let next = assign(sample, &centres, context)?;
+            if next == labels {
+                break;
+            }
+            labels = next;
+            let mut members = vec![Vec::new(); clusters];
+            labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
+            let filled = centres.chunks_exact_mut(points.columns()).zip(members);
+            for (centre, members) in filled.filter(|(_, members)| !members.is_empty()) {
+                centre
+                    .iter_mut()
+                    .zip(sample.mean(members))
+                    .for_each(|(out, x)| *out = F::from_f64(x));
+            }
+        }
+        Ok(Centroids { labels: assign(points, &centres, context)?, centres })
+    }
+}
+
+impl<F: Float> Clusterer<F> for KMeans {
+    fn cluster(
+        &self,
+        rows: &Cloud<'_, F>,
+        opponents: Points<'_, F>,
+        seed: Seed,
+    ) -> Result<Clustering> {
+        let points = rows.points();
+        let mut ids = points.ids(0..points.len());
+        if self.with_opponents {
+            ids.extend(opponents.ids(0..opponents.len()));
+        }
+        let found = self.centroids(Points::select(points.matrix(), &ids)?, rows.context(), seed)?;
+        let (own, others) = found.labels.split_at(points.len());
+        let mut counts = vec![0; self.clusters.min(ids.len())];
+        others.iter().for_each(|&label| counts[label] += 1);
+        let rows = own.iter().map(|&label| (Some(label), Role::Core));
+        Ok(Clustering::with_opponents(rows, |cluster| counts[cluster]))
+    }
+}
+
+fn assign<F: Float>(
+    points: Points<'_, F>,
+    centres: &[F],
+    context: Context<'_, F>,
+) -> Result<Vec<usize>> {
+    let centres = Matrix::new(centres, points.columns())?;
+    let nearest = context.searcher(centres.into())?.nearest(points, 1)?;
+    Ok(nearest.iter().flatten().map(|hit| hit.row as usize).collect())
+}
+
+/// Picks rows in turn, each with a chance in proportion to its squared distance from those before.
+fn spread_out<F: Float>(
+    points: Points<'_, F>,
+    context: Context<'_, F>,
+    count: usize,
+    seed: Seed,
+) -> Result<Vec<F>> {
+    const CHUNK: usize = 1024;
+    let (mut rng, space) = (seed.rng(), context.space);
+    let mut weights = vec![f64::INFINITY; points.len()];
+    let mut sums: Vec<f64> = Vec::new();
+    let mut centres = Vec::with_capacity(count * points.columns());
+    for _ in 0..count {
+        context.control.check()?;
+        let total: f64 = sums.iter().sum();
+        let picked = if total > 0.0 {
+            let mut left = rng.random::<f64>() * total;
+            let chunk = position_of(&sums, &mut left);
+            chunk * CHUNK
+                + position_of(
+                    &weights[chunk * CHUNK..points.len().min((chunk + 1) * CHUNK)],
+                    &mut left,
+                )
+        } else {
+            rng.random_range(0..points.len())
+        };
+        let centre = points.row(picked);
+        centres.extend_from_slice(centre);
+        let chunks = weights.chunks_mut(CHUNK).enumerate();
+        sums = parallel::map(chunks, points.len() * points.columns(), |(chunk, weights)| {
+            for (weight, row) in weights.iter_mut().zip(chunk * CHUNK..) {
+                *weight =
+                    weight.min((space.distance(points.row(row), centre) / space.unit()).powi(2));
+            }
+            weights.iter().sum()
+        });
+    }
+    Ok(centres)
+}
+
+/// The weight within which `left` runs out, taking the earlier ones off it.
+fn position_of(weights: &[f64], left: &mut f64) -> usize {
+    for (position, &weight) in weights.iter().enumerate() {
+        if *left < weight {
+            return position;
+        }
+        *left -= weight;
+    }
+    weights.len() - 1
+}

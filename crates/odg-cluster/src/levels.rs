@@ -1,0 +1,52 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
+use odg_neighbors::Cloud;
+
+use crate::{Clusterer, Clustering, Role};
+
+/// ProWSyn's layers (Barua, Islam and Murase, 2013). Cluster 0 holds the rows that are among some
+/// opponent's `k` nearest; cluster 1 those that are once cluster 0 is gone, and so on. The last
+/// takes what is left. Every row is core.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ProximityLevels {
+    k: usize,
+    levels: usize,
+}
+
+part!(ProximityLevels, "proximity-levels", [k, levels], |_| Footprint::EVERYTHING);
+
+impl ProximityLevels {
+    /// At most `levels` layers, peeled off by each opponent's `k` nearest rows.
+    pub fn new(k: usize, levels: usize) -> Result<Self> {
+        Ok(Self { k: param::count("k", k)?, levels: param::count("levels", levels)? })
+    }
+}
+
+impl<F: Float> Clusterer<F> for ProximityLevels {
+    fn cluster(
+        &self,
+        rows: &Cloud<'_, F>,
+        opponents: Points<'_, F>,
+        _: Seed,
+    ) -> Result<Clustering> {
+        let points = rows.points();
+        let mut levels = vec![0; points.len()];
+        let mut left: Vec<usize> = (0..points.len()).collect();
+        for level in 1..self.levels {
+            if left.is_empty() || opponents.is_empty() {
+                break;
+            }
+            let ids = points.ids(left.iter().copied());
+            let searcher = rows.context().searcher(Points::select(points.matrix(), &ids)?)?;
+            let reached: Vec<AtomicBool> = left.iter().map(|_| AtomicBool::new(false)).collect();
+            searcher.visit_nearest(opponents, self.k, f64::INFINITY, &|_, hits| {
+                hits.iter().for_each(|hit| reached[hit.row as usize].store(true, Relaxed));
+            })?;
+            let unreached = left.iter().zip(&reached).filter(|(_, reached)| !reached.load(Relaxed));
+            left = unreached.map(|(&row, _)| row).collect();
+            left.iter().for_each(|&row| levels[row] = level);
+        }
+        Ok(Clustering::new(levels.into_iter().map(|level| (Some(level), Role::Core))))
+    }
+}

@@ -1,0 +1,62 @@
+//! Clusterers that give every row a role: core, border or noise.
+//!
+//! ```
+//! use odg_cluster::{Clusterer, Dbscan, Role};
+//! use odg_core::{Matrix, Metric, Scaling};
+//!
+//! let rows = Matrix::new(&[0.0, 1.0, 2.0, 9.0], 1)?;
+//! let dbscan = Dbscan::default().eps(1.0)?.min_pts(3)?;
+//! let clustering = dbscan.fit(rows, Scaling::None, Metric::Euclidean)?;
+//! assert_eq!(clustering.roles(), [Role::Border, Role::Core, Role::Border, Role::Noise]);
+//! # Ok::<(), odg_core::Error>(())
+//! ```
+
+mod clustering;
+mod components;
+mod dbscan;
+mod hdbscan;
+mod kmeans;
+mod levels;
+
+pub use clustering::{Clustering, Role};
+pub use dbscan::Dbscan;
+pub use hdbscan::Hdbscan;
+pub use kmeans::{Centroids, KMeans};
+pub use levels::ProximityLevels;
+pub use {odg_core, odg_neighbors};
+
+use odg_core::{Control, Float, Matrix, Metric, Part, Points, Result, Scaling, Seed, Space};
+use odg_neighbors::{Auto, Cloud, Context};
+
+/// Sorts rows into clusters and roles.
+pub trait Clusterer<F: Float>: Part {
+    /// Clusters `rows`.
+    ///
+    /// `opponents` are the other classes' rows in the same matrix, which most clusterers ignore.
+    /// They are left out for a part whose [footprint](Part::footprint) is nothing.
+    fn cluster(
+        &self,
+        rows: &Cloud<'_, F>,
+        opponents: Points<'_, F>,
+        seed: Seed,
+    ) -> Result<Clustering>;
+
+    /// Clusters a matrix on its own, with the automatic index and seed 0.
+    fn fit(&self, rows: Matrix<'_, F>, scaling: Scaling, metric: Metric) -> Result<Clustering> {
+        let (space, control) = (Space::fit(rows, scaling, metric)?, Control::default());
+        let cloud =
+            Cloud::new(rows.into(), Context { space: &space, index: &Auto, control: &control });
+        self.cluster(&cloud, Points::select(rows, &[])?, Seed(0))
+    }
+}
+
+impl<F: Float, P: Clusterer<F> + ?Sized> Clusterer<F> for std::sync::Arc<P> {
+    fn cluster(
+        &self,
+        rows: &Cloud<'_, F>,
+        opponents: Points<'_, F>,
+        seed: Seed,
+    ) -> Result<Clustering> {
+        (**self).cluster(rows, opponents, seed)
+    }
+}

@@ -1,0 +1,231 @@
+use std::sync::{Arc, Mutex, OnceLock};
+
+use odg_cluster::{Clusterer, Clustering, Role};
+use odg_core::parallel::{cached, lock};
+use odg_core::{
+    Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId, Seed, Space,
+};
+use odg_neighbors::{Cloud, Context, Hit, Lists};
+
+use crate::{Reach, Spheres};
+
+/// One minority class against its opponents.
+///
+/// Minority rows are named by their position in [`Self::minority`]. Any row's id in the matrix
+/// comes from [`Points::id`].
+pub struct Scene<'a, F> {
+    everyone: Arc<Cloud<'a, F>>,
+    classes: &'a [u32],
+    class: u32,
+    minority: Cloud<'a, F>,
+    clusterer: &'a dyn Clusterer<F>,
+    seed: Seed,
+    opponents: OnceLock<Vec<RowId>>,
+    clustering: OnceLock<Clustering>,
+    borders: Memo<usize, Vec<BorderRow>>,
+    spheres: Memo<Reach, Spheres>,
+    notes: Mutex<Notes>,
+}
+
+type Memo<K, V> = Mutex<Vec<(K, Arc<V>)>>;
+
+/// A border row that is no outlier: at least one of its nearest rows is of its own class.
+#[derive(Debug, Clone, PartialEq)]
+pub struct BorderRow {
+    /// Its position in the minority.
+    pub row: usize,
+    /// The distance to the furthest of its nearest rows.
+    pub radius: f64,
+    /// The opponents among its nearest rows, by id.
+    pub opponents: Vec<Hit>,
+}
+
+impl<'a, F: Float> Scene<'a, F> {
+    /// Sets the rows `minority` against the other classes' rows in `everyone`.
+    ///
+    /// `classes` has the class of every row of the matrix, and `minority` all the rows of one class
+    /// in `everyone`. Scenes that share `everyone` share its index.
+    pub fn new(
+        everyone: Arc<Cloud<'a, F>>,
+        classes: &'a [u32],
+        minority: &'a [RowId],
+        clusterer: &'a dyn Clusterer<F>,
+        seed: Seed,
+    ) -> Result<Self> {
+        let matrix = everyone.points().matrix();
+        Error::check_length("classes", matrix.rows(), classes.len())?;
+        let points = Points::select(matrix, minority)?;
+        Ok(Self {
+            class: classes[*minority.first().ok_or(Error::NoRows)? as usize],
+            minority: Cloud::new(points, everyone.context()),
+            everyone,
+            classes,
+            clusterer,
+            seed,
+            opponents: OnceLock::new(),
+            clustering: OnceLock::new(),
+            borders: Memo::default(),
+            spheres: Memo::default(),
+            notes: Mutex::default(),
+        })
+    }
+
+    /// The minority rows; there is at least one.
+    pub fn minority(&self) -> Points<'a, F> {
+        self.minority.points()
+    }
+
+    /// The minority and its opponents together.
+    pub fn everyone(&self) -> Points<'a, F> {
+        self.everyone.points()
+    }
+
+    /// The rows of the other classes.
+    pub fn opponents(&self) -> Result<Points<'_, F>> {
+        let everyone = self.everyone();
+        let ids = (0..everyone.len()).map(|position| everyone.id(position));
+        let ids = cached(&self.opponents, || Ok(ids.filter(|&id| self.is_opponent(id)).collect()))?;
+        Points::select(self.matrix(), ids)
+    }
+
+    /// Whether the row with this id is of another class.
+    pub fn is_opponent(&self, id: RowId) -> bool {
+        self.classes.get(id as usize).is_some_and(|&class| class != self.class)
+    }
+
+    /// The matrix that ids refer to.
+    pub fn matrix(&self) -> Matrix<'a, F> {
+        self.everyone().matrix()
+    }
+
+    /// The distance.
+    pub fn space(&self) -> &'a Space {
+        self.context().space
+    }
+
+    /// What a part needs to run a search of its own.
+    pub fn context(&self) -> Context<'a, F> {
+        self.minority.context()
+    }
+
+    /// This round's seed for one purpose.
+    pub fn seed(&self, purpose: &str) -> Seed {
+        self.seed.named(purpose)
+    }
+
+    /// The minority's clusters and roles.
+    pub fn clustering(&self) -> Result<&Clustering> {
+        cached(&self.clustering, || {
+            let opponents = match self.clusterer.footprint() == Footprint::NOTHING {
+                true => Points::select(self.matrix(), &[])?,
+                false => self.opponents()?,
+            };
+            let clustering =
+                self.clusterer.cluster(&self.minority, opponents, self.seed("cluster"))?;
+            Error::check_length("clustered rows", self.minority().len(), clustering.roles().len())?;
+            lock(&self.notes).extend(&clustering.notes);
+            Ok(clustering)
+        })
+    }
+
+    /// Each minority row's `k` nearest other minority rows, by position in the minority.
+    pub fn neighbors(&self, k: usize) -> Result<Lists> {
+        self.note_if_lowered(k, self.minority().len());
+        self.minority.neighbors(k)
+    }
+
+    /// The lists of [`Self::neighbors`] for the minority rows `rows` alone.
+    pub fn neighbors_of(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        self.note_if_lowered(k, self.minority().len());
+        self.minority.neighbors_of(rows, k)
+    }
+
+    /// For each of the minority rows `rows`, its `k` nearest other rows of any class, by position
+    /// in [`Self::everyone`].
+    pub fn surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        self.note_if_lowered(k, self.everyone().len());
+        let ids = self.minority().ids(rows.iter().copied());
+        self.everyone.searcher()?.nearest_others(Points::select(self.matrix(), &ids)?, k)
+    }
+
+    /// For each minority row, the share of opponents among its `k` nearest other rows.
+    pub fn opposition(&self, k: usize) -> Result<Vec<f64>> {
+        let lists = self.surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
+        let share =
+            |hits: &[Hit]| self.opponents_in(hits).count() as f64 / hits.len().max(1) as f64;
+        Ok(lists.iter().map(share).collect())
+    }
+
+    /// The border rows that are no outliers among their `k` nearest rows.
+    pub fn border(&self, k: usize) -> Result<Arc<Vec<BorderRow>>> {
+        remember(&self.borders, k, || {
+            let rows = self.clustering()?.rows_with(Role::Border);
+            if rows.is_empty() {
+                return Ok(Vec::new());
+            }
+            let lists = self.surroundings(&rows, k)?;
+            let border = rows.iter().zip(lists.iter()).filter_map(|(&row, hits)| {
+                let (radius, opponents) =
+                    (hits.last()?.distance, Vec::from_iter(self.opponents_in(hits)));
+                (opponents.len() < hits.len()).then_some(BorderRow { row, radius, opponents })
+            });
+            Ok(border.collect())
+        })
+    }
+
+    /// The spheres around minority rows, and the opponents inside them.
+    pub fn spheres(&self, reach: Reach) -> Result<Arc<Spheres>> {
+        remember(&self.spheres, reach, || reach.spheres(self))
+    }
+
+    /// Records a value that a part took from the data.
+    pub fn choose(&self, name: &'static str, value: f64) {
+        lock(&self.notes).choose(name, value);
+    }
+
+    /// Records a fallback that a part took.
+    pub fn fall_back(&self, fallback: Fallback) {
+        lock(&self.notes).fall_back(fallback);
+    }
+
+    /// Records that `k` was lowered, if there are too few `rows` for each to have `k` others.
+    pub fn note_if_lowered(&self, k: usize, rows: usize) {
+        if (2..=k).contains(&rows) {
+            self.fall_back(Fallback::LoweredK { from: k, to: rows - 1 });
+        }
+    }
+
+    /// What has been recorded so far.
+    pub fn notes(&self) -> Notes {
+        lock(&self.notes).clone()
+    }
+
+    /// The clustering, if a part has asked for it.
+    pub fn clustering_used(&self) -> Option<&Clustering> {
+        self.clustering.get()
+    }
+
+    /// The spheres that parts have asked for.
+    pub fn spheres_used(&self) -> Vec<Arc<Spheres>> {
+        lock(&self.spheres).iter().map(|(_, spheres)| spheres.clone()).collect()
+    }
+
+    fn opponents_in(&self, hits: &[Hit]) -> impl Iterator<Item = Hit> {
+        let by_id =
+            hits.iter().map(|hit| Hit { row: self.everyone().id(hit.row as usize), ..*hit });
+        by_id.filter(|hit| self.is_opponent(hit.row))
+    }
+}
+
+fn remember<K: PartialEq, V>(
+    memo: &Memo<K, V>,
+    key: K,
+    compute: impl FnOnce() -> Result<V>,
+) -> Result<Arc<V>> {
+    if let Some((_, value)) = lock(memo).iter().find(|(known, _)| *known == key) {
+        return Ok(value.clone());
+    }
+    let value = Arc::new(compute()?);
+    lock(memo).push((key, value.clone()));
+    Ok(value)
+}

@@ -1,0 +1,95 @@
+use odg_core::{Float, Footprint, Part, Result, Spec, Value, param};
+use odg_neighbors::Hit;
+
+use crate::Scene;
+
+/// Which minority rows have a sphere, and how large it is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Reach(Rule);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Rule {
+    Neighbor(usize),
+    Energy(f64),
+}
+
+impl Reach {
+    /// ODG's rule: each border row that is no outlier reaches to its `k`-th nearest row.
+    pub fn neighbor(k: usize) -> Result<Self> {
+        Ok(Self(Rule::Neighbor(param::count("k", k)?)))
+    }
+
+    /// CCR's rule: every row's radius r solves r + Σ max(0, r − d) = `energy`, over the distances d
+    /// to its opponents.
+    pub fn energy(energy: f64) -> Result<Self> {
+        Ok(Self(Rule::Energy(param::positive("energy", energy)?)))
+    }
+
+    pub(crate) fn spheres<F: Float>(self, scene: &Scene<'_, F>) -> Result<Spheres> {
+        match self.0 {
+            Rule::Energy(energy) => {
+                Spheres::by_energy(scene.minority(), scene.opponents()?, scene.context(), energy)
+            }
+            Rule::Neighbor(k) => {
+                let mut spheres =
+                    Spheres { radii: vec![None; scene.minority().len()], distinct: Vec::new() };
+                for border in scene.border(k)?.iter() {
+                    let (centre, radius) = (border.row, border.radius);
+                    let inside = border.opponents.iter().filter(|hit| hit.distance < radius);
+                    spheres.radii[centre] = Some(radius);
+                    spheres.distinct.push(Sphere {
+                        centre,
+                        radius,
+                        copies: 1,
+                        inside: inside.copied().collect(),
+                    });
+                }
+                Ok(spheres)
+            }
+        }
+    }
+}
+
+impl Part for Reach {
+    fn spec(&self) -> Spec {
+        match self.0 {
+            Rule::Neighbor(k) => Spec::new("neighbor").with("k", k),
+            Rule::Energy(energy) => Spec::new("energy").with("energy", energy),
+        }
+    }
+
+    fn footprint(&self) -> Footprint {
+        match self.0 {
+            Rule::Neighbor(k) => Footprint::border(k),
+            Rule::Energy(energy) => Footprint { energy, ..Footprint::NOTHING },
+        }
+    }
+}
+
+impl From<Reach> for Value {
+    fn from(reach: Reach) -> Self {
+        reach.spec().into()
+    }
+}
+
+/// The spheres of one minority class, before anything moves.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spheres {
+    /// The radius of each minority row that has a sphere.
+    pub radii: Vec<Option<f64>>,
+    /// The spheres in the order of their centres. One may stand for those of identical rows.
+    pub distinct: Vec<Sphere>,
+}
+
+/// A sphere around a minority row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sphere {
+    /// The row's position in the minority.
+    pub centre: usize,
+    /// The radius, as a distance in the scene's space.
+    pub radius: f64,
+    /// The number of identical spheres that this one stands for.
+    pub copies: usize,
+    /// The opponents at a distance below the radius, by id.
+    pub inside: Vec<Hit>,
+}
