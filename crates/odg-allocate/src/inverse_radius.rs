@@ -1,0 +1,30 @@
+use odg_core::{Float, Result, part};
+use odg_scene::{Reach, Scene};
+
+use crate::{AllocationPolicy, by_weight};
+
+/// CCR's policy: rows seed in proportion to 1 / radius. A row with no sphere seeds nothing.
+#[derive(Debug, Clone, Copy)]
+pub struct InverseRadius {
+    reach: Reach,
+}
+
+part!(InverseRadius, "inverse-radius", [reach], |part| part.reach.footprint());
+
+impl InverseRadius {
+    /// Takes the radii from `reach`.
+    pub fn new(reach: Reach) -> Self {
+        Self { reach }
+    }
+}
+
+impl<F: Float> AllocationPolicy<F> for InverseRadius {
+    fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
+        let spheres = scene.spheres(self.reach)?;
+        let radii = spheres.radii.iter().map(|radius| radius.filter(|&radius| radius > 0.0));
+        // Relative to the smallest radius, no weight can overflow.
+        let smallest = radii.clone().flatten().fold(f64::INFINITY, f64::min);
+        let weights: Vec<f64> = radii.map(|radius| radius.map_or(0.0, |r| smallest / r)).collect();
+        by_weight(scene, &weights, budget)
+    }
+}

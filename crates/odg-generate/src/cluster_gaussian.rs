@@ -1,0 +1,97 @@
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use odg_core::{Fallback, Float, Footprint, Result, parallel, param, part};
+use odg_scene::{Role, Scene};
+
+use crate::factor::Gaussian;
+use crate::{Draw, SampleGenerator, by_block, normal, seeding, shifted};
+
+/// ODG's generator. Σ is the sample covariance of a cluster's n core rows, or of all its n rows if
+/// fewer than `min_core` are core. A core row draws from N(their mean, Σ), and any other row from
+/// N(the row itself, Σ/n). Noise rows count as one more cluster.
+#[derive(Debug, Clone, Copy)]
+pub struct ClusterGaussian {
+    min_core: usize,
+}
+
+part!(ClusterGaussian, "cluster-gaussian", [min_core], |_| Footprint::NOTHING);
+
+impl Default for ClusterGaussian {
+    /// `min_core` 5.
+    fn default() -> Self {
+        Self { min_core: 5 }
+    }
+}
+
+impl ClusterGaussian {
+    /// Sets how many core rows a cluster needs for Σ to come from them alone.
+    pub fn min_core(self, min_core: usize) -> Result<Self> {
+        Ok(Self { min_core: param::count("min_core", min_core)? })
+    }
+}
+
+impl<F: Float> SampleGenerator<F> for ClusterGaussian {
+    fn prepare<'s>(
+        &self,
+        scene: &'s Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Box<dyn Draw<F> + 's>> {
+        let (minority, clustering) = (scene.minority(), scene.clustering()?);
+        let (noise, columns) = (clustering.clusters().len(), minority.columns());
+        let group_of = move |row: usize| clustering.labels()[row].unwrap_or(noise);
+        let mut is_used = vec![false; noise + 1];
+        seeding(counts).into_iter().for_each(|row| is_used[group_of(row)] = true);
+
+        let gaussians =
+            parallel::try_map(0..=noise, minority.len() * columns * columns / 8, |group| {
+                scene.context().control.check()?;
+                let rows = || match group == noise {
+                    true => clustering.rows_with(Role::Noise),
+                    false => clustering.core_of(group, self.min_core),
+                };
+                is_used[group].then(|| Gaussian::fit(minority, &rows())).transpose()
+            })?;
+        if gaussians.iter().flatten().any(|gaussian| gaussian.rows == 1) {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+
+        Ok(by_block(move |block, rng| {
+            // Draws from one cluster share one matrix product.
+            let mut slots: Vec<usize> = (0..block.parents.len()).collect();
+            slots.sort_by_key(|&slot| group_of(block.parents[slot]));
+            let (mut normals, mut shifts) = (Vec::new(), Vec::new());
+            for slots in
+                slots.chunk_by(|&a, &b| group_of(block.parents[a]) == group_of(block.parents[b]))
+            {
+                let Some(gaussian) = &gaussians[group_of(block.parents[slots[0]])] else {
+                    continue;
+                };
+                let rank = gaussian.factor.ncols();
+                normals.clear();
+                normals.extend((0..rank * slots.len()).map(|_| normal(rng)));
+                shifts.resize(columns * slots.len(), 0.0);
+                matmul(
+                    MatMut::from_column_major_slice_mut(&mut shifts, columns, slots.len()),
+                    Accum::Replace,
+                    &gaussian.factor,
+                    MatRef::from_column_major_slice(&normals, rank, slots.len()),
+                    1.0,
+                    Par::Seq,
+                );
+                for (&slot, shift) in slots.iter().zip(shifts.chunks_exact(columns)) {
+                    let (parent, values) =
+                        (block.parents[slot], &mut block.values[slot * columns..][..columns]);
+                    match clustering.roles()[parent] {
+                        Role::Core => shifted(&gaussian.mean, shift, 1.0, values),
+                        _ => shifted(
+                            minority.row(parent),
+                            shift,
+                            (gaussian.rows as f64).sqrt().recip(),
+                            values,
+                        ),
+                    }
+                }
+            }
+        }))
+    }
+}

@@ -1,0 +1,103 @@
+use odg_core::{Fallback, Float, Footprint, Result, Rng, Space, param, part};
+use odg_scene::{Scene, random_direction};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::{Draw, SampleGenerator, by_block};
+
+odg_core::choice! {
+    /// Which row marks the surface of the region that [`Geometric`] draws in.
+    pub enum Surface {
+        /// One of the parent's `k` nearest minority rows.
+        Minority = "minority",
+        /// The nearest opponent.
+        Majority = "majority",
+        /// Whichever of those two is nearer.
+        Combined = "combined",
+    }
+}
+
+/// Geometric SMOTE's generator: a uniform point in the ball from the parent to a surface row, with
+/// one side folded over and the width squeezed.
+#[derive(Debug, Clone, Copy)]
+pub struct Geometric {
+    k: usize,
+    surface: Surface,
+    truncation: f64,
+    deformation: f64,
+}
+
+part!(Geometric, "geometric", [k, surface, truncation, deformation], |part| {
+    Footprint::nearest(usize::from(part.surface != Surface::Minority))
+});
+
+impl Geometric {
+    /// Starts with `truncation` 1 and `deformation` 0: the half ball that faces the surface row.
+    pub fn new(k: usize, surface: Surface) -> Result<Self> {
+        Ok(Self { k: param::count("k", k)?, surface, truncation: 1.0, deformation: 0.0 })
+    }
+
+    /// Sets the side to keep: 1 the half facing the surface row, 0 the whole ball, −1 the far half.
+    pub fn truncation(self, truncation: f64) -> Result<Self> {
+        Ok(Self { truncation: param::between("truncation", truncation, -1.0, 1.0)?, ..self })
+    }
+
+    /// Sets the squeeze: 0 leaves a ball, and 1 a line.
+    pub fn deformation(self, deformation: f64) -> Result<Self> {
+        Ok(Self { deformation: param::fraction("deformation", deformation)?, ..self })
+    }
+
+    /// Writes an offset within the region around `axis`, the offset of the surface row.
+    fn draw(&self, space: &Space, dimensions: f64, axis: &[f64], rng: &mut Rng, out: &mut [f64]) {
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let radius = dot(axis, axis).sqrt();
+        if radius == 0.0 || !random_direction(space, rng, out) {
+            return out.fill(0.0);
+        }
+        let to_ball = rng.random::<f64>().powf(dimensions.recip()) / dot(out, out).sqrt();
+        let along = dot(out, axis) / radius * to_ball;
+        let folded = if (self.truncation - along).abs() > 1.0 { -along } else { along };
+        for (out, axis) in out.iter_mut().zip(axis) {
+            let across = *out * to_ball * radius - along * axis;
+            *out = folded * axis + (1.0 - self.deformation) * across;
+        }
+    }
+}
+
+impl<F: Float> SampleGenerator<F> for Geometric {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        let (part, minority, space, opponents) =
+            (*self, scene.minority(), scene.space(), scene.opponents()?);
+        let friends =
+            (self.surface != Surface::Majority).then(|| scene.neighbors(self.k)).transpose()?;
+        let nearest = || scene.context().searcher(opponents)?.nearest(minority, 1);
+        let foes = (self.surface != Surface::Minority).then(nearest).transpose()?;
+        if minority.len() == 1 && foes.is_none() {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+        let dimensions = (0..space.columns()).filter(|&column| space.varies(column)).count() as f64;
+        Ok(by_block(move |block, rng| {
+            let (mut axis, mut offset) = (vec![0.0; space.columns()], vec![0.0; space.columns()]);
+            block.each(|parent, values| {
+                let friend = friends.as_ref().and_then(|lists| lists.get(parent).choose(rng));
+                let foe = foes.as_ref().and_then(|lists| lists.get(parent).first());
+                let candidates = [(friend, minority), (foe, opponents)].into_iter();
+                let surface = candidates
+                    .filter_map(|(hit, among)| {
+                        hit.map(|hit| (hit.distance, among.id(hit.row as usize)))
+                    })
+                    .min_by(|a, b| a.0.total_cmp(&b.0))
+                    .map(|(_, id)| id);
+                let origin = minority.row(parent);
+                space.offset(
+                    origin,
+                    surface.map_or(origin, |id| minority.matrix().row(id)),
+                    &mut axis,
+                );
+                part.draw(space, dimensions, &axis, rng, &mut offset);
+                space.displace(origin, &offset, 1.0, values);
+                surface
+            });
+        }))
+    }
+}

@@ -1,0 +1,44 @@
+use odg_core::{Fallback, Float, Result, part};
+use odg_scene::{Reach, Scene, random_direction};
+use rand::RngExt;
+
+use crate::{Draw, SampleGenerator, by_block, seeding};
+
+/// CCR's generator: a random direction from the parent, and a distance uniform up to its radius.
+/// A row with no sphere is copied.
+#[derive(Debug, Clone, Copy)]
+pub struct InSphere {
+    reach: Reach,
+}
+
+part!(InSphere, "in-sphere", [reach], |part| part.reach.footprint());
+
+impl InSphere {
+    /// Takes the radii from `reach`.
+    pub fn new(reach: Reach) -> Self {
+        Self { reach }
+    }
+}
+
+impl<F: Float> SampleGenerator<F> for InSphere {
+    fn prepare<'s>(
+        &self,
+        scene: &'s Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Box<dyn Draw<F> + 's>> {
+        let (minority, space, spheres) =
+            (scene.minority(), scene.space(), scene.spheres(self.reach)?);
+        if seeding(counts).into_iter().any(|row| spheres.radii[row].is_none()) {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+        Ok(by_block(move |block, rng| {
+            let mut direction = vec![0.0; space.columns()];
+            block.each(|parent, values| {
+                random_direction(space, rng, &mut direction);
+                let distance = rng.random::<f64>() * spheres.radii[parent].unwrap_or(0.0);
+                space.displace(minority.row(parent), &direction, distance / space.unit(), values);
+                None
+            });
+        }))
+    }
+}

@@ -1,0 +1,77 @@
+//! Generators that need no neighbours.
+
+use odg_core::{Float, Footprint, Result, param, part};
+use odg_scene::Scene;
+use rand::RngExt;
+
+use crate::factor::Spread;
+use crate::{Draw, SampleGenerator, by_row, normal};
+
+/// Copies the parent.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Duplicate;
+
+part!(Duplicate, "duplicate", [], |_| Footprint::NOTHING);
+
+impl<F: Float> SampleGenerator<F> for Duplicate {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        let minority = scene.minority();
+        Ok(by_row(move |parent, _, values| {
+            values.copy_from_slice(minority.row(parent));
+            None
+        }))
+    }
+}
+
+/// Takes each column from a minority row of its own, picked at random.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Marginals;
+
+part!(Marginals, "marginals", [], |_| Footprint::NOTHING);
+
+impl<F: Float> SampleGenerator<F> for Marginals {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        let minority = scene.minority();
+        Ok(by_row(move |_, rng, values| {
+            for (column, value) in values.iter_mut().enumerate() {
+                *value = minority.row(rng.random_range(0..minority.len()))[column];
+            }
+            None
+        }))
+    }
+}
+
+/// ROSE's smoothed bootstrap: the parent plus normal noise in each column, whose deviation is the
+/// class's own times `shrinkage`·(4 / ((d + 2)·n))^(1 / (d + 4)), for n rows of d columns.
+#[derive(Debug, Clone, Copy)]
+pub struct Smoothed {
+    shrinkage: f64,
+}
+
+part!(Smoothed, "smoothed", [shrinkage], |_| Footprint::NOTHING);
+
+impl Smoothed {
+    /// A `shrinkage` of 1 is Silverman's bandwidth, and 0 copies the parent.
+    pub fn new(shrinkage: f64) -> Result<Self> {
+        Ok(Self { shrinkage: param::non_negative("shrinkage", shrinkage)? })
+    }
+}
+
+impl<F: Float> SampleGenerator<F> for Smoothed {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        let minority = scene.minority();
+        let (n, d) = (minority.len() as f64, minority.columns() as f64);
+        let bandwidth = self.shrinkage * (4.0 / ((d + 2.0) * n)).powf(1.0 / (d + 4.0));
+        let spread = Spread::of(minority, &Vec::from_iter(0..minority.len()));
+        let deviation = |root: &f64| (root / n.sqrt() * bandwidth).min(f64::MAX);
+        let deviations: Vec<f64> = spread.roots.iter().map(deviation).collect();
+        Ok(by_row(move |parent, rng, values: &mut [F]| {
+            for ((out, value), deviation) in
+                values.iter_mut().zip(minority.row(parent)).zip(&deviations)
+            {
+                *out = F::from_f64(value.to_f64() + deviation * normal(rng));
+            }
+            None
+        }))
+    }
+}

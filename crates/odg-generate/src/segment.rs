@@ -1,0 +1,148 @@
+//! Generators that draw on the segment between two rows.
+
+use odg_core::{Fallback, Float, Footprint, Matrix, Points, Result, Rng, RowId, param, part};
+use odg_scene::Scene;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::{Draw, SampleGenerator, by_row, seeding};
+
+odg_core::choice! {
+    /// Where a row's nearest rows are looked for.
+    pub enum Among {
+        /// In its class.
+        Minority = "minority",
+        /// In its cluster. Noise rows look in their class.
+        Cluster = "cluster",
+        /// In all classes.
+        All = "all",
+    }
+}
+
+/// SMOTE's generator: a uniform point between the parent and one of its `k` nearest rows.
+#[derive(Debug, Clone, Copy)]
+pub struct Segment {
+    k: usize,
+    among: Among,
+    opponent_step: f64,
+}
+
+part!(Segment, "segment", [k, among, opponent_step], |part| {
+    if part.among == Among::All { Footprint::nearest(part.k) } else { Footprint::NOTHING }
+});
+
+impl Segment {
+    /// Draws towards one of the `k` nearest rows `among` some.
+    pub fn new(k: usize, among: Among) -> Result<Self> {
+        Ok(Self { k: param::count("k", k)?, among, opponent_step: 1.0 })
+    }
+
+    /// Sets how much of the way to an opponent a draw may go. Borderline-SMOTE 2 takes 0.5.
+    pub fn opponent_step(self, step: f64) -> Result<Self> {
+        Ok(Self { opponent_step: param::fraction("opponent_step", step)?, ..self })
+    }
+
+    /// The ids of the rows that each seeding row may draw towards.
+    fn partners<F: Float>(
+        &self,
+        scene: &Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Vec<Vec<RowId>>> {
+        let (minority, mut rows) = (scene.minority(), seeding(counts));
+        let mut partners = vec![Vec::new(); minority.len()];
+        let mut record = |rows: &[usize], lists: odg_scene::Lists, among: Points<'_, F>| {
+            for (&row, hits) in rows.iter().zip(lists.iter()) {
+                partners[row] = among.ids(hits.iter().map(|hit| hit.row as usize));
+            }
+        };
+        if self.among == Among::Cluster {
+            let clustering = scene.clustering()?;
+            let is_used = |members: &&Vec<usize>| members.iter().any(|&row| counts[row] > 0);
+            for members in clustering.clusters().iter().filter(is_used) {
+                let ids = minority.ids(members.iter().copied());
+                let points = Points::select(scene.matrix(), &ids)?;
+                scene.note_if_lowered(self.k, members.len());
+                record(
+                    members,
+                    scene.context().searcher(points)?.nearest_others(points, self.k)?,
+                    points,
+                );
+            }
+            rows.retain(|&row| clustering.labels()[row].is_none());
+        }
+        if self.among == Among::All {
+            record(&rows, scene.surroundings(&rows, self.k)?, scene.everyone());
+        } else if !rows.is_empty() {
+            record(&rows, scene.neighbors_of(&rows, self.k)?, minority);
+        }
+        Ok(partners)
+    }
+}
+
+impl<F: Float> SampleGenerator<F> for Segment {
+    fn prepare<'s>(
+        &self,
+        scene: &'s Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Box<dyn Draw<F> + 's>> {
+        let partners = self.partners(scene, counts)?;
+        if partners.iter().zip(counts).any(|(partners, &count)| partners.is_empty() && count > 0) {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+        let (minority, opponent_step) = (scene.minority(), self.opponent_step);
+        Ok(by_row(move |parent, rng, values| {
+            let partner = partners[parent].choose(rng).copied();
+            let step =
+                if partner.is_some_and(|id| scene.is_opponent(id)) { opponent_step } else { 1.0 };
+            between(minority.matrix(), minority.id(parent), partner, step, rng, values)
+        }))
+    }
+}
+
+/// ProWSyn's generator: a uniform point between the parent and any other row of its cluster.
+/// Noise rows pair with each other.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ClusterSegment;
+
+part!(ClusterSegment, "cluster-segment", [], |_| Footprint::NOTHING);
+
+impl<F: Float> SampleGenerator<F> for ClusterSegment {
+    fn prepare<'s>(
+        &self,
+        scene: &'s Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Box<dyn Draw<F> + 's>> {
+        let (minority, clustering) = (scene.minority(), scene.clustering()?);
+        let noise = clustering.rows_with(odg_scene::Role::Noise);
+        let cluster_of =
+            move |row: usize| clustering.labels()[row].map(|label| &clustering.clusters()[label]);
+        if seeding(counts).into_iter().any(|row| cluster_of(row).unwrap_or(&noise).len() == 1) {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+        Ok(by_row(move |parent, rng, values| {
+            // The last member stands in for the parent, so every other row is equally likely.
+            let others = cluster_of(parent).unwrap_or(&noise).split_last();
+            let partner = others.and_then(|(&last, others)| {
+                others.choose(rng).map(|&row| minority.id(if row == parent { last } else { row }))
+            });
+            between(minority.matrix(), minority.id(parent), partner, 1.0, rng, values)
+        }))
+    }
+}
+
+#[inline(always)]
+fn between<F: Float>(
+    matrix: Matrix<'_, F>,
+    parent: RowId,
+    partner: Option<RowId>,
+    longest_step: f64,
+    rng: &mut Rng,
+    values: &mut [F],
+) -> Option<RowId> {
+    let step = longest_step * rng.random::<f64>();
+    let ends = matrix.row(parent).iter().zip(matrix.row(partner.unwrap_or(parent)));
+    for (out, (from, to)) in values.iter_mut().zip(ends) {
+        *out = F::from_f64(from.to_f64() + step * (to.to_f64() - from.to_f64()));
+    }
+    partner
+}
