@@ -10,6 +10,9 @@ pub trait Float: bytemuck::Pod + PartialOrd + Debug + Display + Into<f64> + Send
     /// The nearest value within [`Self::LIMIT`].
     fn from_f64(value: f64) -> Self;
 
+    /// Whether the value is neither infinite nor NaN.
+    fn is_finite(self) -> bool;
+
     /// The same value as an `f64`.
     #[inline(always)]
     fn to_f64(self) -> f64 {
@@ -26,6 +29,11 @@ macro_rules! float {
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
                 value.clamp(-Self::LIMIT, Self::LIMIT) as $type
+            }
+
+            #[inline(always)]
+            fn is_finite(self) -> bool {
+                self.abs() < <$type>::INFINITY
             }
         }
     };

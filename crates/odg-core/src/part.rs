@@ -70,7 +70,8 @@ pub struct Footprint {
 
 impl Footprint {
     /// The part looks at the minority alone.
-    pub const NOTHING: Self = Self { nearest: 0, nearest_to_border: 0, energy: 0.0, everything: false };
+    pub const NOTHING: Self =
+        Self { nearest: 0, nearest_to_border: 0, energy: 0.0, everything: false };
     /// The part may look at any row.
     pub const EVERYTHING: Self = Self { everything: true, ..Self::NOTHING };
 

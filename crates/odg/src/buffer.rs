@@ -1,0 +1,29 @@
+use odg_core::{Error, Float, Matrix, Result};
+
+/// Room for `rows` rows. The system hands out zeroed pages only as they are first written, so the
+/// threads that fill the buffer share that cost, and a part that is never written costs nothing.
+pub(crate) fn reserve_rows<F: Float>(rows: usize, columns: usize) -> Result<Vec<F>> {
+    let len = rows.checked_mul(columns).filter(|_| rows <= Matrix::<F>::MAX_ROWS);
+    let buffer = len.and_then(|len| bytemuck::try_zeroed_vec(len).ok());
+    let mut buffer = buffer.ok_or(Error::OutputTooLarge { rows, columns })?;
+    prefer_huge_pages(&mut buffer);
+    Ok(buffer)
+}
+
+/// With 4 kB pages, faults take longer than drawing the rows does.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "madvise has no safe form for a Vec's memory")]
+pub(crate) fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, bytes) = (memory.as_mut_ptr().cast::<u8>(), size_of_val(memory));
+    let skip = start.align_offset(HUGE_PAGE);
+    let whole_pages = bytes.saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if whole_pages > 0 {
+        // SAFETY: the range lies inside `memory`, and this advice changes neither its contents nor
+        // its access rights. If the system refuses it, the pages merely stay small.
+        unsafe { libc::madvise(start.wrapping_add(skip).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn prefer_huge_pages<T>(_: &mut [T]) {}

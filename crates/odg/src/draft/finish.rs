@@ -1,0 +1,65 @@
+use odg_core::{Float, RowId};
+
+use crate::rows::{compact, permute};
+use crate::{ClassReport, Draft, NewRow, Patch, Report};
+
+impl<F: Float> Draft<'_, F> {
+    /// Closes the holes among the new rows, puts them in the order of their classes, and counts.
+    pub(crate) fn finish(mut self) -> Patch<F> {
+        drop(self.index);
+        let (input_rows, columns) = (self.data.matrix.rows(), self.data.matrix.columns());
+        let mut dropped =
+            self.removed.split_off(self.removed.partition_point(|&id| (id as usize) < input_rows));
+        dropped.iter_mut().for_each(|id| *id -= input_rows as RowId);
+        if !self.new.is_empty() {
+            let values = &mut self.buffer[input_rows * columns..][..self.new.len() * columns];
+            compact(values, columns, &dropped);
+            compact(&mut self.new, 1, &dropped);
+            self.new.truncate(self.new.len() - dropped.len());
+            sort_by_class(&mut self.new, values, columns, self.sizes.len());
+        }
+        self.moved.retain(|id, _| self.removed.binary_search(id).is_err());
+
+        let mut classes: Vec<ClassReport> =
+            (self.data.names.iter().zip(&self.data.sizes).zip(self.sizes))
+                .map(|((name, &before), after)| ClassReport {
+                    class: name.clone(),
+                    before,
+                    after,
+                    ..Default::default()
+                })
+                .collect();
+        let class_of = |id: &RowId| self.data.classes[*id as usize] as usize;
+        self.moved.keys().for_each(|id| classes[class_of(id)].moved += 1);
+        self.removed.iter().for_each(|id| classes[class_of(id)].removed += 1);
+        classes.iter_mut().for_each(|class| class.new = class.after + class.removed - class.before);
+        Patch {
+            columns,
+            input_rows,
+            removed: self.removed,
+            moved: self.moved.keys().copied().collect(),
+            moved_values: self.moved.into_values().flatten().collect(),
+            new: self.new,
+            buffer: self.buffer,
+            holds_input: self.holds_input,
+            spheres: self.spheres,
+            roles: self.roles,
+            report: Report { classes, rounds: self.rounds },
+        }
+    }
+}
+
+fn sort_by_class<F>(new: &mut [NewRow], values: &mut [F], columns: usize, classes: usize) {
+    if new.is_sorted_by_key(|row| row.class) {
+        return;
+    }
+    let mut next = vec![0; classes + 1];
+    new.iter().for_each(|row| next[row.class as usize + 1] += 1);
+    (0..classes).for_each(|class| next[class + 1] += next[class]);
+    let place = |row: &NewRow| {
+        next[row.class as usize] += 1;
+        next[row.class as usize] - 1
+    };
+    permute(values, columns, new.iter().map(place).collect());
+    new.sort_by_key(|row| row.class);
+}

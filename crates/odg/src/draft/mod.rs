@@ -1,0 +1,229 @@
+mod finish;
+mod index;
+
+use std::collections::BTreeMap;
+
+use odg_clean::Edits;
+use odg_cluster::Role;
+use odg_core::{Error, Fallback, Float, Matrix, Points, Result, RowId};
+
+use self::index::Index;
+use crate::buffer::{prefer_huge_pages, reserve_rows};
+use crate::rows::copy_without;
+use crate::{Dataset, NewRow, RoundReport, SphereSet};
+
+/// The data set as the steps so far have left it.
+///
+/// Ids never change: new rows get the next ones, and a removed row leaves a hole. The input is
+/// copied only when a step has to see rows that an earlier one added or moved.
+pub struct Draft<'a, F> {
+    data: &'a Dataset<'a, F>,
+    /// The position in the chain of the step that is running.
+    pub(crate) step: usize,
+    /// Room for the input rows, then the new ones.
+    buffer: Vec<F>,
+    holds_input: bool,
+    new: Vec<NewRow>,
+    moved: BTreeMap<RowId, Vec<F>>,
+    /// In rising order.
+    removed: Vec<RowId>,
+    sizes: Vec<usize>,
+    index: Index<'a>,
+    spheres: Vec<SphereSet<F>>,
+    roles: Vec<(RowId, Role)>,
+    rounds: Vec<RoundReport>,
+}
+
+/// The rows that a step sees.
+#[derive(Debug, Clone, Copy)]
+pub struct View<'v, F> {
+    /// The rows that are present, in the order of their ids.
+    pub points: Points<'v, F>,
+    /// The class of every id.
+    pub classes: &'v [u32],
+    /// The ids of each class's rows that are present, in rising order.
+    pub members: &'v [Vec<RowId>],
+}
+
+impl<'a, F: Float> Draft<'a, F> {
+    pub(crate) fn new(data: &'a Dataset<'a, F>) -> Self {
+        Self {
+            data,
+            step: 0,
+            buffer: Vec::new(),
+            holds_input: false,
+            new: Vec::new(),
+            moved: BTreeMap::new(),
+            removed: Vec::new(),
+            sizes: data.sizes.clone(),
+            index: Index::new(data.classes, data.sizes.len()),
+            spheres: Vec::new(),
+            roles: Vec::new(),
+            rounds: Vec::new(),
+        }
+    }
+
+    /// The number of rows that each class has now.
+    pub fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    /// The rows as they now stand.
+    pub fn view(&mut self) -> Result<View<'_, F>> {
+        Ok(self.open(0)?.0)
+    }
+
+    /// Makes room for `rows` more rows, or says that there is none.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        let (columns, total) = (self.data.matrix.columns(), self.ids().saturating_add(rows));
+        if total.saturating_mul(columns) > self.buffer.len() {
+            let mut larger = reserve_rows(total, columns)?;
+            let first = if self.holds_input { 0 } else { self.data.matrix.rows() };
+            let written = first * columns..self.ids() * columns;
+            if !written.is_empty() {
+                larger[written.clone()].copy_from_slice(&self.buffer[written]);
+            }
+            self.buffer = larger;
+            self.new
+                .try_reserve_exact(rows)
+                .map_err(|_| Error::OutputTooLarge { rows: total, columns })?;
+            prefer_huge_pages(self.new.spare_capacity_mut());
+        }
+        Ok(())
+    }
+
+    /// Adds `rows` rows. `write` sees the present rows, and fills in the values and histories of the
+    /// new ones, naming rows by id.
+    pub fn append<T>(
+        &mut self,
+        rows: usize,
+        write: impl FnOnce(View<'_, F>, &mut [F], &mut [NewRow]) -> Result<T>,
+    ) -> Result<T> {
+        self.reserve(rows)?;
+        let (known, first) = (self.ids(), self.new.len());
+        let (view, values, new) = self.open(rows)?;
+        let result = write(view, values, new)?;
+        for index in first..self.new.len() {
+            let NewRow { class, parent, partner } = self.new[index];
+            if self.class_of(parent, known)? != class
+                || partner.is_some_and(|id| id as usize >= known)
+            {
+                return Err(Error::part(
+                    "step",
+                    "a new row has the wrong class, or a partner that does not exist",
+                ));
+            }
+            let (parent, partner) = (self.ancestor(parent), partner.map(|id| self.ancestor(id)));
+            self.new[index] = NewRow { class, parent, partner };
+        }
+        for run in self.new[first..].chunk_by(|a, b| a.class == b.class) {
+            self.sizes[run[0].class as usize] += run.len();
+        }
+        Ok(result)
+    }
+
+    /// Moves and removes rows. A class that would lose all its rows keeps them, and the report says so.
+    pub fn edit(&mut self, Edits { moved, mut removed }: Edits<F>) -> Result<()> {
+        let columns = self.data.matrix.columns();
+        for (id, values) in moved {
+            self.class_of(id, self.ids())?;
+            Error::check_length("values in a moved row", columns, values.len())?;
+            let is_input = (id as usize) < self.data.matrix.rows();
+            if self.holds_input || !is_input {
+                self.buffer[id as usize * columns..][..columns].copy_from_slice(&values);
+            }
+            if is_input {
+                self.moved.insert(id, values);
+            }
+        }
+
+        removed.sort_unstable();
+        removed.dedup();
+        removed.retain(|id| self.removed.binary_search(id).is_err());
+        let classes = removed.iter().map(|&id| Ok(self.class_of(id, self.ids())? as usize));
+        let classes: Vec<usize> = classes.collect::<Result<_>>()?;
+        let mut losses = vec![0; self.sizes.len()];
+        classes.iter().for_each(|&class| losses[class] += 1);
+        for (class, loss) in losses.iter_mut().enumerate().filter(|(_, loss)| **loss > 0) {
+            if *loss == self.sizes[class] {
+                *loss = 0;
+                self.report(
+                    class,
+                    RoundReport { fallbacks: vec![Fallback::ClassKept], ..Default::default() },
+                );
+            }
+            self.sizes[class] -= *loss;
+        }
+        self.removed.extend(
+            removed.iter().zip(classes).filter(|(_, class)| losses[*class] > 0).map(|(id, _)| id),
+        );
+        self.removed.sort();
+        Ok(())
+    }
+
+    /// Removes rows, as [`Self::edit`] does.
+    pub fn remove(&mut self, removed: Vec<RowId>) -> Result<()> {
+        self.edit(Edits { removed, ..Edits::default() })
+    }
+
+    /// Adds to the report what the running step did for `class`.
+    pub fn report(&mut self, class: usize, round: RoundReport) {
+        let class = self.data.names.get(class).cloned().unwrap_or_default();
+        self.rounds.push(RoundReport { step: self.step, class, ..round });
+    }
+
+    pub(crate) fn add_spheres(&mut self, mut spheres: SphereSet<F>) {
+        spheres.rows.iter_mut().for_each(|id| *id = self.ancestor(*id));
+        self.spheres.push(spheres);
+    }
+
+    pub(crate) fn add_roles(&mut self, roles: Vec<(RowId, Role)>) {
+        let input_rows = self.data.matrix.rows();
+        self.roles.extend(roles.into_iter().filter(|&(id, _)| (id as usize) < input_rows));
+    }
+
+    /// The number of ids handed out.
+    fn ids(&self) -> usize {
+        self.data.matrix.rows() + self.new.len()
+    }
+
+    fn class_of(&self, id: RowId, known: usize) -> Result<u32> {
+        match id as usize {
+            row if row >= known => Err(Error::NoSuchRow { row, rows: known }),
+            _ => Ok(self.data.classes[self.ancestor(id) as usize]),
+        }
+    }
+
+    /// The input row that `id` is, or descends from.
+    fn ancestor(&self, id: RowId) -> RowId {
+        (id as usize)
+            .checked_sub(self.data.matrix.rows())
+            .map_or(id, |index| self.new[index].parent)
+    }
+
+    /// The present rows, and blank values and histories for `rows` reserved new ones.
+    fn open(&mut self, rows: usize) -> Result<(View<'_, F>, &mut [F], &mut [NewRow])> {
+        let (input, first) = (self.data.matrix, self.new.len());
+        let (columns, end) = (input.columns(), self.ids() * input.columns());
+        if !self.holds_input && (first > 0 || !self.moved.is_empty()) {
+            self.reserve(0)?;
+            copy_without(input.values(), columns, &[], &mut self.buffer[..input.values().len()]);
+            for (&id, values) in &self.moved {
+                self.buffer[id as usize * columns..][..columns].copy_from_slice(values);
+            }
+            self.holds_input = true;
+        }
+        self.index.update(input.rows(), &self.new, &self.removed);
+        self.new.resize(first + rows, NewRow::default());
+
+        let (written, blank) = self.buffer.split_at_mut_checked(end).unwrap_or_default();
+        let matrix = if self.holds_input { Matrix::new(written, columns)? } else { input };
+        let points = self
+            .index
+            .present
+            .as_ref()
+            .map_or(Ok(matrix.into()), |ids| Points::select(matrix, ids))?;
+        let view = View { points, classes: &self.index.classes, members: &self.index.members };
+        Ok((view, &mut blank[..rows * columns], &mut self.new[first..]))
+    }
+}

@@ -1,0 +1,58 @@
+//! Exact, fast resampling for imbalanced classification.
+//!
+//! Every oversampler is five parts run by one driver: a [`Clusterer`], a [`NeighborIndex`], an
+//! [`AllocationPolicy`], a [`SampleGenerator`] and a [`MajorityCleaner`]. [`methods`] assembles the
+//! named ones, and a [`Recipe`] does the same from a TOML file.
+//!
+//! ```
+//! use odg::{Origin, Resampler, methods};
+//!
+//! let rows = [[0.0, 0.1], [0.2, 0.0], [0.1, 0.3], [0.3, 0.2], [1.0, 0.9], [0.9, 1.2]];
+//! let labels = ["no", "no", "no", "no", "yes", "yes"];
+//!
+//! let result = Resampler::new(methods::smote(1)?).seed(7).resample(&rows, &labels)?;
+//! assert_eq!(result.labels[6..], ["yes", "yes"]);
+//! assert_eq!(result.provenance[6].origin, Origin::Synthetic);
+//! # Ok::<(), odg::Error>(())
+//! ```
+
+mod buffer;
+mod dataset;
+mod draft;
+mod input;
+pub mod methods;
+mod oversampler;
+mod patch;
+pub mod recipe;
+mod report;
+mod resampled;
+mod resampler;
+mod round;
+mod rows;
+mod scheme;
+mod spheres;
+mod step;
+pub mod steps;
+pub mod stream;
+mod target;
+
+pub use dataset::{Classes, Dataset};
+pub use draft::{Draft, View};
+pub use input::AsRows;
+pub use odg_allocate::{self as allocate, AllocationPolicy};
+pub use odg_clean::{self as clean, MajorityCleaner};
+pub use odg_cluster::{self as cluster, Clusterer, Role};
+pub use odg_core::*;
+pub use odg_generate::{self as generate, SampleGenerator};
+pub use odg_neighbors::{self as neighbors, NeighborIndex};
+pub use odg_scene::{self as scene, Reach, Scene};
+pub use oversampler::Oversampler;
+pub use patch::{NewRow, Origin, Patch, Provenance};
+pub use recipe::Recipe;
+pub use report::{ClassReport, Report, RoleCounts, RoundReport};
+pub use resampled::Resampled;
+pub use resampler::Resampler;
+pub use scheme::Scheme;
+pub use spheres::SphereSet;
+pub use step::{Effect, Geometry, Job, Step};
+pub use target::Target;

@@ -1,0 +1,214 @@
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use odg_core::{Control, Error, Float, Matrix, Metric, Result, Scaling, Seed, Space, Spec};
+use odg_neighbors::{Context, NeighborIndex};
+
+use crate::{
+    AsRows, Classes, Dataset, Draft, Effect, Geometry, Job, Patch, Resampled, Step, Target,
+};
+
+/// A chain of steps, ready to run. The same seed gives the same bits on any number of threads.
+///
+/// ```
+/// use odg::steps::TomekLinks;
+/// use odg::{Resampler, Target, methods};
+///
+/// let rows = ndarray::array![[0.0f32], [1.0], [2.0], [3.0], [8.0], [9.0]];
+/// let chain = Resampler::new(methods::smote(1)?).then(TomekLinks::default());
+/// let result = chain.resample_to(rows.view(), &['a', 'a', 'a', 'a', 'b', 'b'], &Target::counts([('b', 3)]))?;
+/// assert_eq!(result.rows.dim(), (7, 1));
+/// # Ok::<(), odg::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Resampler<F> {
+    pub(crate) stages: Vec<Stage<F>>,
+    seed: Seed,
+    threads: usize,
+    pub(crate) control: Control,
+}
+
+/// A step with the geometry that it runs in.
+#[derive(Debug, Clone)]
+pub(crate) struct Stage<F> {
+    pub step: Arc<dyn Step<F>>,
+    pub geometry: Geometry<F>,
+}
+
+impl<F: Float> Stage<F> {
+    pub fn new(step: impl Step<F> + 'static) -> Self {
+        Self { geometry: step.geometry(), step: Arc::new(step) }
+    }
+
+    pub fn spec(&self) -> Spec {
+        let Geometry { scaling, metric, index } = &self.geometry;
+        self.step
+            .spec()
+            .with("scaling", *scaling)
+            .with("metric", *metric)
+            .with("index", index.spec())
+    }
+}
+
+/// The chain of no steps, which changes nothing.
+impl<F> Default for Resampler<F> {
+    fn default() -> Self {
+        Self { stages: Vec::new(), seed: Seed(0), threads: 0, control: Control::default() }
+    }
+}
+
+impl<F: Float> Resampler<F> {
+    /// The most threads that can be asked for.
+    pub const MAX_THREADS: usize = 1024;
+
+    /// A chain of one step, with seed 0.
+    pub fn new(step: impl Step<F> + 'static) -> Self {
+        Self::default().then(step)
+    }
+
+    /// Adds a step, which sees the rows as the earlier ones left them.
+    #[must_use]
+    pub fn then(mut self, step: impl Step<F> + 'static) -> Self {
+        self.stages.push(Stage::new(step));
+        self
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Seed(seed), ..self }
+    }
+
+    /// Runs on a pool of this many threads. With 0, the default, it runs on rayon's current pool.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Sets the handle that reports progress and cancels.
+    #[must_use]
+    pub fn control(self, control: Control) -> Self {
+        Self { control, ..self }
+    }
+
+    /// Sets how columns are scaled for distances, in all steps so far.
+    #[must_use]
+    pub fn scaling(self, scaling: Scaling) -> Self {
+        self.in_all_steps(|geometry| geometry.scaling = scaling)
+    }
+
+    /// Sets the metric in all steps so far.
+    #[must_use]
+    pub fn metric(self, metric: Metric) -> Self {
+        self.in_all_steps(|geometry| geometry.metric = metric)
+    }
+
+    /// Sets the index in all steps so far.
+    #[must_use]
+    pub fn index(self, index: impl NeighborIndex<F> + 'static) -> Self {
+        let index = Arc::new(index);
+        self.in_all_steps(|geometry| geometry.index = index.clone())
+    }
+
+    /// The seed.
+    pub fn current_seed(&self) -> Seed {
+        self.seed
+    }
+
+    /// The handle that reports progress and cancels.
+    pub fn current_control(&self) -> &Control {
+        &self.control
+    }
+
+    /// The geometry of the first step.
+    pub fn geometry(&self) -> Geometry<F> {
+        self.stages.first().map_or_else(Geometry::default, |stage| stage.geometry.clone())
+    }
+
+    /// What each step does to class sizes.
+    pub fn effects(&self) -> Vec<Effect> {
+        self.stages.iter().map(|stage| stage.step.effect()).collect()
+    }
+
+    /// Balances the classes.
+    pub fn resample<L: Ord + Clone + Debug + Send + Sync>(
+        &self,
+        rows: impl AsRows<F>,
+        labels: &[L],
+    ) -> Result<Resampled<F, L>> {
+        self.resample_to(rows, labels, &Target::balanced())
+    }
+
+    /// Brings the classes to `target`.
+    pub fn resample_to<L: Ord + Clone + Debug + Send + Sync>(
+        &self,
+        rows: impl AsRows<F>,
+        labels: &[L],
+        target: &Target<L>,
+    ) -> Result<Resampled<F, L>> {
+        let (values, columns) = rows.as_rows()?;
+        self.on_own_threads(|| {
+            let classes = Classes::of(labels);
+            let names: Vec<String> =
+                classes.labels.iter().map(|label| format!("{label:?}")).collect();
+            let data =
+                Dataset::new(Matrix::new(&values, columns)?, &classes.numbers)?.with_names(&names);
+            Resampled::new(self.run(&data, &target.numbered(&classes.labels)?)?, &data, labels)
+        })
+    }
+
+    /// The changes that bring `data` to `target`, without a copy of the rows that stay.
+    pub fn apply(&self, data: &Dataset<'_, F>, target: &Target<usize>) -> Result<Patch<F>> {
+        self.on_own_threads(|| self.run(data, target))
+    }
+
+    fn run(&self, data: &Dataset<'_, F>, target: &Target<usize>) -> Result<Patch<F>> {
+        target.check(&data.sizes, &data.names, &self.effects())?;
+        let mut draft = Draft::new(data);
+        for (position, stage) in self.stages.iter().enumerate() {
+            self.control.check()?;
+            draft.step = position;
+            let space = stage.geometry.space(&data.ranges);
+            stage.step.apply(&mut draft, &self.job(position, &space, target))?;
+        }
+        Ok(draft.finish())
+    }
+
+    pub(crate) fn job<'a>(
+        &'a self,
+        position: usize,
+        space: &'a Space,
+        target: &'a Target<usize>,
+    ) -> Job<'a, F> {
+        let context = Context {
+            space,
+            index: &*self.stages[position].geometry.index,
+            control: &self.control,
+        };
+        Job { target, context, seed: self.seed.child(position as u64) }
+    }
+
+    fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        match self.threads {
+            0 => work(),
+            threads if threads > Self::MAX_THREADS => {
+                Err(Error::parameter("threads", format!("at most {}", Self::MAX_THREADS), threads))
+            }
+            threads => {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+                pool.map_err(|error| Error::part("thread pool", error))?.install(work)
+            }
+        }
+    }
+
+    fn in_all_steps(mut self, change: impl Fn(&mut Geometry<F>)) -> Self {
+        self.stages.iter_mut().for_each(|stage| change(&mut stage.geometry));
+        self
+    }
+}
+
+impl<F: Float, S: Step<F> + 'static> From<S> for Resampler<F> {
+    fn from(step: S) -> Self {
+        Self::new(step)
+    }
+}

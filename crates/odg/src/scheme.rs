@@ -1,0 +1,66 @@
+use std::cmp::Reverse;
+
+use odg_core::{Float, RowId, Seed};
+use rand::seq::index;
+
+use crate::View;
+
+odg_core::choice! {
+    /// Who a class is set against when there are more than two. With two, all schemes agree.
+    pub enum Scheme {
+        /// All other classes, as they were before the step. A row that several rounds move keeps
+        /// the move of the last class.
+        Original = "original",
+        /// MC-ODG's way. Classes take turns, largest first. The one at position i meets
+        /// ⌊largest / i⌋ random rows of each class before it, new and moved rows included.
+        Sampling = "sampling",
+        /// Classes take turns, largest first, against all other rows as they then stand.
+        Complete = "complete",
+    }
+}
+
+impl Scheme {
+    /// The classes that have a budget, in groups that each see the same rows.
+    pub(crate) fn turns(self, sizes: &[usize], budgets: &[usize]) -> Vec<Vec<usize>> {
+        let grows = |class: &usize| budgets[*class] > 0;
+        match self {
+            Self::Original => vec![(0..sizes.len()).filter(grows).collect()],
+            _ => largest_first(sizes).into_iter().filter(grows).map(|class| vec![class]).collect(),
+        }
+    }
+
+    /// The rows in `class`'s round, its own included, or `None` for all. `sizes` are those before
+    /// the step.
+    pub(crate) fn field<F: Float>(
+        self,
+        view: View<'_, F>,
+        sizes: &[usize],
+        class: usize,
+        seed: Seed,
+    ) -> Option<Vec<RowId>> {
+        let order = (self == Self::Sampling).then(|| largest_first(sizes))?;
+        let position =
+            order.iter().position(|&other| other == class).filter(|&position| position > 0)?;
+        let each = (sizes[order[0]] / position).max(1);
+        let mut rng = seed.named("field").child(class as u64).rng();
+        let mut field = view.members[class].clone();
+        for members in order[..position].iter().map(|&earlier| &view.members[earlier]) {
+            match each < members.len() {
+                true => field.extend(
+                    index::sample(&mut rng, members.len(), each).iter().map(|i| members[i]),
+                ),
+                false => field.extend(members),
+            }
+        }
+        (field.len() < view.points.len()).then(|| {
+            field.sort_unstable();
+            field
+        })
+    }
+}
+
+fn largest_first(sizes: &[usize]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by_key(|&class| Reverse(sizes[class]));
+    order
+}

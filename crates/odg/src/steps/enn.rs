@@ -1,0 +1,103 @@
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use odg_core::{Float, Footprint, Points, Result, RowId, param, part};
+
+use super::Filtered;
+use crate::{Draft, Effect, Job, Step};
+
+odg_core::choice! {
+    /// What a row needs from its neighbours to stay.
+    pub enum Vote {
+        /// All are of its class.
+        All = "all",
+        /// Its class is the most frequent. In a tie, the first class in sorted order wins.
+        Mode = "mode",
+    }
+}
+
+/// Edited nearest neighbours (Wilson, 1972): removes the rows that their `k` nearest rows vote against.
+///
+/// Unlike imbalanced-learn's, it never empties a class, and a duplicate of a row counts as a
+/// neighbour while the row itself never does.
+#[derive(Debug, Clone, Copy)]
+pub struct Enn {
+    k: usize,
+    vote: Vote,
+    classes: Filtered,
+}
+
+part!(Enn, "enn", [k, vote, classes], |_| Footprint::EVERYTHING);
+
+impl Default for Enn {
+    /// `k` 3, a unanimous vote, and all classes but the smallest.
+    fn default() -> Self {
+        Self { k: 3, vote: Vote::All, classes: Filtered::NotMinority }
+    }
+}
+
+impl Enn {
+    /// Sets the number of voters.
+    pub fn k(self, k: usize) -> Result<Self> {
+        Ok(Self { k: param::count("k", k)?, ..self })
+    }
+
+    /// Sets the rule of the vote.
+    #[must_use]
+    pub fn vote(self, vote: Vote) -> Self {
+        Self { vote, ..self }
+    }
+
+    /// Sets the classes to filter.
+    #[must_use]
+    pub fn classes(self, classes: Filtered) -> Self {
+        Self { classes, ..self }
+    }
+
+    fn keeps(&self, class: u32, mut voters: impl Iterator<Item = u32>) -> bool {
+        match self.vote {
+            Vote::All => voters.all(|voter| voter == class),
+            Vote::Mode => {
+                let mut votes: Vec<u32> = voters.collect();
+                votes.sort_unstable();
+                let winners = votes.chunk_by(u32::eq).min_by_key(|same| Reverse(same.len()));
+                winners.is_none_or(|winners| winners[0] == class)
+            }
+        }
+    }
+}
+
+impl<F: Float> Step<F> for Enn {
+    fn effect(&self) -> Effect {
+        Effect::Filters
+    }
+
+    fn apply(&self, draft: &mut Draft<'_, F>, job: &Job<'_, F>) -> Result<()> {
+        let is_filtered = self.classes.classes(draft.sizes(), job.target);
+        let view = draft.view()?;
+        let (points, class_of) = (view.points, |id: RowId| view.classes[id as usize]);
+        let judged = view
+            .members
+            .iter()
+            .zip(&is_filtered)
+            .filter(|(_, filtered)| **filtered)
+            .map(|(ids, _)| ids);
+        // A search of all rows uses each distance twice, so it is no dearer than one of half.
+        let few: Option<Vec<RowId>> = (2 * judged.clone().map(Vec::len).sum::<usize>()
+            < points.len())
+        .then(|| judged.flatten().copied().collect());
+        let queries =
+            few.as_ref().map_or(Ok(points), |ids| Points::select(points.matrix(), ids))?;
+
+        let goes: Vec<AtomicBool> = (0..queries.len()).map(|_| AtomicBool::default()).collect();
+        job.context.searcher(points)?.visit_nearest_others(queries, self.k, &|query, hits| {
+            let class = class_of(queries.id(query));
+            let voters = hits.iter().map(|hit| class_of(points.id(hit.row as usize)));
+            if is_filtered[class as usize] && !self.keeps(class, voters) {
+                goes[query].store(true, Relaxed);
+            }
+        })?;
+        let removed = queries.ids((0..queries.len()).filter(|&query| goes[query].load(Relaxed)));
+        draft.remove(removed)
+    }
+}

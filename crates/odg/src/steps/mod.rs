@@ -1,0 +1,36 @@
+//! Filters and undersamplers: steps that look at the whole data set, before or after oversampling.
+
+mod centroids;
+mod enn;
+mod random;
+mod replace;
+mod tomek;
+
+pub use centroids::{ClusterCentroids, Voting};
+pub use enn::{Enn, Vote};
+pub use random::RandomUnder;
+pub(crate) use random::ticket;
+pub use tomek::TomekLinks;
+
+use crate::Target;
+use crate::target::smallest_class;
+
+odg_core::choice! {
+    /// The classes that a filter removes rows from.
+    pub enum Filtered {
+        /// All but the smallest.
+        NotMinority = "not-minority",
+        /// All.
+        All = "all",
+    }
+}
+
+impl Filtered {
+    /// Whether each class is filtered. The target's own list of classes comes first.
+    fn classes(self, sizes: &[usize], target: &Target<usize>) -> Vec<bool> {
+        let spared = smallest_class(sizes).filter(|_| self == Self::NotMinority);
+        let is_filtered =
+            |class| target.filtered().map_or(Some(class) != spared, |named| named.contains(&class));
+        (0..sizes.len()).map(is_filtered).collect()
+    }
+}

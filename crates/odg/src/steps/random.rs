@@ -1,0 +1,52 @@
+use odg_core::{Float, Footprint, Result, Seed, part};
+use rand::RngExt;
+
+use super::replace::{Replacement, cut_classes};
+use crate::stream::Streamed;
+use crate::{Draft, Effect, Job, Step};
+
+/// Random undersampling: keeps a uniform sample of each class that is too large.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RandomUnder {
+    replacement: bool,
+}
+
+part!(RandomUnder, "random-under", [replacement], |_| Footprint::NOTHING);
+
+impl RandomUnder {
+    /// With replacement, a row can be drawn again. Its further copies are new rows.
+    pub fn new(replacement: bool) -> Self {
+        Self { replacement }
+    }
+}
+
+/// The rows with the lowest tickets stay. No two rows share a ticket, and each depends on the row's
+/// number alone, so chunks of a larger table can be drawn from separately.
+pub(crate) fn ticket(seed: Seed, row: u64) -> u64 {
+    seed.child(row).0
+}
+
+impl<F: Float> Step<F> for RandomUnder {
+    fn effect(&self) -> Effect {
+        Effect::Shrinks
+    }
+
+    fn apply(&self, draft: &mut Draft<'_, F>, job: &Job<'_, F>) -> Result<()> {
+        cut_classes(draft, job.target, |class, rows, kept| {
+            if self.replacement {
+                let mut rng = job.seed.child(class as u64).rng();
+                return Ok(Replacement::Kept(
+                    rows.ids((0..kept).map(|_| rng.random_range(0..rows.len()))),
+                ));
+            }
+            let mut ids = rows.ids(0..rows.len());
+            ids.select_nth_unstable_by_key(kept, |&id| ticket(job.seed, id.into()));
+            ids.truncate(kept);
+            Ok(Replacement::Kept(ids))
+        })
+    }
+
+    fn streamed(&self) -> Option<Streamed<'_, F>> {
+        (!self.replacement).then_some(Streamed::Lottery)
+    }
+}

@@ -1,0 +1,52 @@
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use odg_core::{Float, Footprint, Result, part};
+
+use super::Filtered;
+use crate::{Draft, Effect, Job, Step};
+
+/// Tomek links (Tomek, 1976): two rows of different classes that are each other's nearest form a
+/// link, and those of its ends that are in a filtered class are removed. It never empties a class.
+#[derive(Debug, Clone, Copy)]
+pub struct TomekLinks {
+    classes: Filtered,
+}
+
+part!(TomekLinks, "tomek", [classes], |_| Footprint::EVERYTHING);
+
+impl Default for TomekLinks {
+    /// Filters all classes but the smallest.
+    fn default() -> Self {
+        Self::new(Filtered::NotMinority)
+    }
+}
+
+impl TomekLinks {
+    /// Filters these classes.
+    pub fn new(classes: Filtered) -> Self {
+        Self { classes }
+    }
+}
+
+impl<F: Float> Step<F> for TomekLinks {
+    fn effect(&self) -> Effect {
+        Effect::Filters
+    }
+
+    fn apply(&self, draft: &mut Draft<'_, F>, job: &Job<'_, F>) -> Result<()> {
+        let is_filtered = self.classes.classes(draft.sizes(), job.target);
+        let view = draft.view()?;
+        let points = view.points;
+        let nearest: Vec<AtomicU32> = (0..points.len() as u32).map(AtomicU32::new).collect();
+        job.context.searcher(points)?.visit_nearest_others(points, 1, &|row, hits| {
+            hits.iter().for_each(|hit| nearest[row].store(hit.row, Relaxed));
+        })?;
+        let nearest = |row: usize| nearest[row].load(Relaxed) as usize;
+        let class = |row: usize| view.classes[points.id(row) as usize] as usize;
+        let is_linked =
+            |row: usize| nearest(nearest(row)) == row && class(nearest(row)) != class(row);
+        let removed =
+            points.ids((0..points.len()).filter(|&row| is_filtered[class(row)] && is_linked(row)));
+        draft.remove(removed)
+    }
+}

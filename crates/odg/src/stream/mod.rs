@@ -1,0 +1,78 @@
+//! Resampling data that does not fit in memory, in chunks and on any number of machines.
+//!
+//! A round needs only the minority and the majority rows near it, so the ordinary driver can run
+//! on those alone:
+//!
+//! 1. A [`Census`] takes the class sizes, the column ranges and the minority rows.
+//! 2. A [`Survey`] gathers a [`Summary`] of the majority rows that matter.
+//! 3. [`Survey::plan`] runs the driver on both.
+//! 4. The [`Plan`] gives each input row's [`Fate`], and draws the new rows block by block.
+//!
+//! Censuses and summaries of different chunks merge in any order. Rows are named by their number
+//! in the whole input. With two classes the result equals the in-memory one bit for bit; with more,
+//! it is that of [`Scheme::Original`](crate::Scheme::Original).
+//!
+//! ```
+//! use odg::stream::{Census, Chunk, Survey};
+//! use odg::{Matrix, Resampler, Target, methods};
+//!
+//! let chunks = [
+//!     Chunk::new(0, Matrix::new(&[0.0, 1.0, 2.0], 1)?, &[0, 0, 1])?,
+//!     Chunk::new(3, Matrix::new(&[3.0, 4.0, 5.0], 1)?, &[0, 1, 0])?,
+//! ];
+//! let resampler = Resampler::new(methods::adasyn(2)?);
+//! let mut census = Census::new(&resampler, 1, 1 << 20)?;
+//! chunks.iter().try_for_each(|chunk| census.add(chunk))?;
+//!
+//! let survey = Survey::new(census, resampler, Target::balanced())?;
+//! let mut summary = survey.start();
+//! chunks.iter().try_for_each(|chunk| survey.add(&mut summary, chunk))?;
+//!
+//! let new = survey.plan(summary, |plan| plan.draw(0))??;
+//! assert_eq!((new.class, new.parents.len()), (1, 2));
+//! # Ok::<(), odg::Error>(())
+//! ```
+
+mod census;
+mod held;
+mod plan;
+mod summary;
+mod survey;
+
+pub use census::Census;
+pub use held::Chunk;
+use odg_core::{Error, Float, Result};
+pub use plan::{Drawn, Fate, Plan};
+pub use summary::Summary;
+pub use survey::Survey;
+
+use crate::{Oversampler, Resampler};
+
+/// How a step runs in chunks.
+#[doc(hidden)]
+pub enum Streamed<'a, F> {
+    Oversample(&'a Oversampler<F>),
+    Lottery,
+}
+
+impl<F: Float> Resampler<F> {
+    /// Says why this resampler cannot run on data larger than memory, if it cannot.
+    pub fn check_streamable(&self) -> Result<()> {
+        self.streamed().map(drop)
+    }
+
+    fn streamed(&self) -> Result<Streamed<'_, F>> {
+        let reason = match &self.stages[..] {
+            [stage] => match stage.step.streamed() {
+                Some(streamed) => return Ok(streamed),
+                None => "it needs all majority rows at once",
+            },
+            _ => {
+                "only a method of one step can, as a later step needs the whole result of the one before"
+            }
+        };
+        Err(Error::Unsupported(format!(
+            "this method cannot run on data larger than memory: {reason}"
+        )))
+    }
+}

@@ -1,0 +1,160 @@
+use std::sync::Arc;
+
+use odg_core::{Error, Float, Result, RowId, Seed};
+use odg_neighbors::Cloud;
+
+use super::{Streamed, Summary, Survey};
+use crate::round::{BLOCK_ROWS, Round};
+use crate::steps::ticket;
+use crate::{Draft, NewRow, Patch, Report};
+
+/// What happens to each input row, and the new rows still to be drawn.
+pub struct Plan<'a, F> {
+    /// The edits, in terms of the rows that the driver saw.
+    edits: Patch<F>,
+    /// The number in the whole input of each row that the driver saw.
+    numbers: &'a [u64],
+    moved: Vec<u64>,
+    removed: Vec<u64>,
+    /// The highest ticket that stays, for each class that is cut.
+    last_tickets: Vec<Option<u64>>,
+    seed: Seed,
+    rounds: Vec<Round<'a, F>>,
+}
+
+/// What happens to an input row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fate<'a, F> {
+    /// It stays as it is.
+    Keep,
+    /// It gets these values.
+    Move(&'a [F]),
+    /// It goes.
+    Remove,
+}
+
+/// One block of new rows, all of one class.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Drawn<F> {
+    /// Their class number.
+    pub class: u32,
+    /// The number of new rows in all blocks before this one.
+    pub first: u64,
+    /// Their values, row after row.
+    pub values: Vec<F>,
+    /// The input row that each was drawn from.
+    pub parents: Vec<u64>,
+    /// The input row that each was drawn towards, if any.
+    pub partners: Vec<Option<u64>>,
+}
+
+impl<F: Float> Survey<F> {
+    /// Runs the driver on the minority and the `summary` of all chunks, and lends the plan to
+    /// `execute`. The same survey and summary give the same plan anywhere.
+    pub fn plan<T>(
+        &self,
+        mut summary: Summary<F>,
+        execute: impl FnOnce(&Plan<'_, F>) -> T,
+    ) -> Result<T> {
+        self.thin(&mut summary)?;
+        let mut rows = summary.near;
+        rows.append(&self.minority)?;
+        rows.keep(|_, _| true);
+        let (data, job) = (self.dataset(&rows)?, self.job());
+        let (mut before, mut after) = (Draft::new(&data), Draft::new(&data));
+        let view = before.view()?;
+        let everyone = Arc::new(Cloud::new(view.points, job.context));
+
+        let (mut scenes, mut rounds) = (Vec::new(), Vec::new());
+        if let Streamed::Oversample(method) = self.resampler.streamed()? {
+            for class in self.growing() {
+                scenes.push((class, method.scene(&everyone, view, class, &job)?));
+            }
+            for (class, scene) in &scenes {
+                let (round, outcome) = method.round(scene, *class as u32, self.budgets[*class])?;
+                outcome.record(&mut after)?;
+                rounds.push(round);
+            }
+        }
+
+        let mut edits = after.finish();
+        for (class, report) in edits.report.classes.iter_mut().enumerate() {
+            let cut = self.sizes[class] - self.kept[class];
+            (report.new, report.removed) = (self.budgets[class], report.removed + cut);
+            report.after = report.before + report.new - report.removed;
+        }
+        let in_input = |ids: &[RowId]| ids.iter().map(|&id| rows.numbers[id as usize]).collect();
+        Ok(execute(&Plan {
+            moved: in_input(edits.moved()),
+            removed: in_input(edits.removed()),
+            last_tickets: summary
+                .tickets
+                .iter()
+                .map(|tickets| tickets.iter().copied().max())
+                .collect(),
+            numbers: &rows.numbers,
+            seed: job.seed,
+            edits,
+            rounds,
+        }))
+    }
+}
+
+impl<F: Float> Plan<'_, F> {
+    /// What happens to the input row with this number and class.
+    pub fn fate(&self, row: u64, class: u32) -> Fate<'_, F> {
+        let last_ticket = self.last_tickets.get(class as usize).copied().flatten();
+        if last_ticket.is_some_and(|last| ticket(self.seed, row) > last)
+            || self.removed.binary_search(&row).is_ok()
+        {
+            return Fate::Remove;
+        }
+        let columns = self.edits.columns;
+        let values =
+            |index: usize| Fate::Move(&self.edits.moved_values()[index * columns..][..columns]);
+        self.moved.binary_search(&row).map_or(Fate::Keep, values)
+    }
+
+    /// The input rows that move, in rising order.
+    pub fn moved(&self) -> &[u64] {
+        &self.moved
+    }
+
+    /// The moves and spheres as a patch with no new rows. Its row ids are not the input's, but its
+    /// moved values are in the order of [`Self::moved`].
+    pub fn edits(&self) -> &Patch<F> {
+        &self.edits
+    }
+
+    /// The report of the whole run.
+    pub fn report(&self) -> &Report {
+        self.edits.report()
+    }
+
+    /// The number of blocks of new rows.
+    pub fn blocks(&self) -> usize {
+        self.rounds.iter().map(|round| round.budget.div_ceil(BLOCK_ROWS)).sum()
+    }
+
+    /// Draws one block. Blocks can be drawn in any order, on any thread, and again.
+    pub fn draw(&self, block: usize) -> Result<Drawn<F>> {
+        let (mut local, mut first) = (block, 0);
+        for round in &self.rounds {
+            if local >= round.budget.div_ceil(BLOCK_ROWS) {
+                local -= round.budget.div_ceil(BLOCK_ROWS);
+                first += round.budget;
+                continue;
+            }
+            let rows = BLOCK_ROWS.min(round.budget - local * BLOCK_ROWS);
+            let (mut values, mut new) =
+                (vec![F::zeroed(); rows * self.edits.columns], vec![NewRow::default(); rows]);
+            round.draw_block(local, &mut values, &mut new)?;
+            let number = |id: RowId| self.numbers[id as usize];
+            let (parents, partners) =
+                new.iter().map(|row| (number(row.parent), row.partner.map(number))).unzip();
+            let first = (first + local * BLOCK_ROWS) as u64;
+            return Ok(Drawn { class: round.class, first, values, parents, partners });
+        }
+        Err(Error::parameter("block", format!("below {}", self.blocks()), block))
+    }
+}
