@@ -4,10 +4,22 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Below this many elementary operations, waking another thread costs more than it saves.
 const WORTH_THREADS: usize = 200_000;
+
+/// The most threads that a pool can have.
+pub const MAX_THREADS: usize = 1024;
+
+/// A pool of `threads` threads, or of one for each core if that is 0.
+pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
+    if threads > MAX_THREADS {
+        return Err(Error::parameter("threads", format!("at most {MAX_THREADS}"), threads));
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Error::part("thread pool", error))
+}
 
 /// Whether a job of about `work` elementary operations should be spread over threads.
 pub fn worthwhile(work: usize) -> bool {

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use odg_core::{Control, Error, Float, Matrix, Metric, Result, Scaling, Seed, Space, Spec};
+use odg_core::{Control, Float, Matrix, Metric, Result, Scaling, Seed, Space, Spec, parallel};
 use odg_neighbors::{Context, NeighborIndex};
 
 use crate::{
@@ -58,9 +58,6 @@ impl<F> Default for Resampler<F> {
 }
 
 impl<F: Float> Resampler<F> {
-    /// The most threads that can be asked for.
-    pub const MAX_THREADS: usize = 1024;
-
     /// A chain of one step, with seed 0.
     pub fn new(step: impl Step<F> + 'static) -> Self {
         Self::default().then(step)
@@ -191,13 +188,7 @@ impl<F: Float> Resampler<F> {
     fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         match self.threads {
             0 => work(),
-            threads if threads > Self::MAX_THREADS => {
-                Err(Error::parameter("threads", format!("at most {}", Self::MAX_THREADS), threads))
-            }
-            threads => {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-                pool.map_err(|error| Error::part("thread pool", error))?.install(work)
-            }
+            threads => parallel::pool(threads)?.install(work),
         }
     }
 

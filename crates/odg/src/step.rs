@@ -26,15 +26,16 @@ pub trait Step<F: Float>: Part {
     }
 }
 
-/// What a step does to class sizes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    /// It adds rows up to the target.
-    Grows,
-    /// It removes rows down to the target.
-    Shrinks,
-    /// It removes the rows that it finds fault with, however many.
-    Filters,
+odg_core::choice! {
+    /// What a step does to class sizes.
+    pub enum Effect {
+        /// It adds rows up to the target.
+        Grows = "grows",
+        /// It removes rows down to the target.
+        Shrinks = "shrinks",
+        /// It removes the rows that it finds fault with, however many.
+        Filters = "filters",
+    }
 }
 
 /// What a step is given besides the data.

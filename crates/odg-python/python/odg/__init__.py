@@ -1,0 +1,1 @@
+"""Exact, fast resampling for imbalanced classification."""
