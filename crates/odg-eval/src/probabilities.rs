@@ -1,5 +1,7 @@
 use odg_core::{Error, Matrix, Result, param};
 
+use crate::stats::highest;
+
 /// A probability for each row and class.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Probabilities {
@@ -48,11 +50,7 @@ impl Probabilities {
 
     /// The class of each row whose probability times its factor is largest.
     pub(crate) fn decide(&self, factors: &[f64]) -> Vec<u32> {
-        let decide = |row: &[f64]| {
-            let value = |class: usize| row[class] * factors[class];
-            (1..row.len())
-                .fold(0, |best, class| if value(class) > value(best) { class } else { best })
-        };
+        let decide = |row: &[f64]| highest(row.iter().zip(factors).map(|(p, factor)| p * factor));
         self.rows().map(|row| decide(row) as u32).collect()
     }
 

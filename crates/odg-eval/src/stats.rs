@@ -112,6 +112,12 @@ impl Friedman {
     }
 }
 
+/// The position of the highest value; the first of them in a tie.
+pub(crate) fn highest(values: impl IntoIterator<Item = f64>) -> usize {
+    let higher = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    values.into_iter().enumerate().reduce(higher).map_or(0, |(position, _)| position)
+}
+
 fn check_scores(scores: &[f64]) -> Result<()> {
     match scores.iter().find(|score| !score.is_finite()) {
         Some(score) => Err(Error::parameter("score", "finite", score)),

@@ -122,7 +122,7 @@ impl Confusion {
         self.actual.iter().sum::<usize>() as f64
     }
 
-    pub(super) fn present(&self) -> impl Iterator<Item = u32> {
+    fn present(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.actual).filter(|(_, count)| **count > 0).map(|(class, _)| class)
     }
 

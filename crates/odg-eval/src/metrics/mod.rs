@@ -1,6 +1,8 @@
 mod confusion;
 mod ranking;
 
+use std::collections::BTreeSet;
+
 pub use confusion::Confusion;
 use odg_core::{Error, Result};
 pub use ranking::Ranking;
@@ -76,16 +78,15 @@ impl Predictions {
         self.decided = self.probabilities.decide(factors);
     }
 
-    /// The predictions of several folds as one, if there are any.
-    pub(crate) fn pool<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
-        let mut parts = parts.into_iter();
-        let mut all = parts.next()?.clone();
-        for part in parts {
-            all.actual.extend(&part.actual);
-            all.decided.extend(&part.decided);
-            all.probabilities.append(&part.probabilities);
-        }
-        Some(all)
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.actual.extend(&other.actual);
+        self.decided.extend(&other.decided);
+        self.probabilities.append(&other.probabilities);
+    }
+
+    /// The classes that curves are drawn for: the positive one, or else all that occur.
+    pub(crate) fn judged(&self, positive: Option<u32>) -> BTreeSet<u32> {
+        positive.map_or_else(|| self.actual.iter().copied().collect(), |class| [class].into())
     }
 
     /// The confusion matrix.
@@ -108,8 +109,7 @@ impl Predictions {
             None => confusion.macro_mean(score),
         };
         let ranked = |score: fn(&Ranking) -> f64| {
-            let classes =
-                positive.map_or_else(|| confusion.present().collect(), |class| vec![class]);
+            let classes = self.judged(positive);
             let scores = classes.iter().map(|&class| Ok(score(&self.ranking(class)?)));
             Ok::<_, Error>(scores.sum::<Result<f64>>()? / classes.len() as f64)
         };

@@ -1,0 +1,113 @@
+use odg_core::{Error, Matrix, Result, RowId};
+use odg_encode::{Feature, Features};
+
+use crate::Confusion;
+use crate::probabilities::class_counts;
+
+/// A labelled table, as it is before any encoding, imputing, scaling or resampling.
+#[derive(Debug, Clone)]
+pub struct Data {
+    features: Features,
+    classes: Vec<u32>,
+    names: Vec<String>,
+    counts: Vec<usize>,
+    groups: Option<Vec<u32>>,
+    positive: Option<u32>,
+}
+
+impl Data {
+    /// Takes each row's class, as a position in `names`.
+    ///
+    /// Of two classes, the smaller is the positive one. More classes have no positive one.
+    pub fn new(features: Features, classes: Vec<u32>, names: Vec<String>) -> Result<Self> {
+        Error::check_length("classes", features.rows(), classes.len())?;
+        Confusion::check_classes(names.len())?;
+        let counts = class_counts(&classes, names.len())?;
+        let present: Vec<_> = (0..names.len()).filter(|&class| counts[class] > 0).collect();
+        let positive = match present[..] {
+            [] => return Err(Error::NoRows),
+            [only] => return Err(Error::OneClass { class: names[only].clone() }),
+            [a, b] => Some(if counts[a] < counts[b] { a } else { b } as u32),
+            _ => None,
+        };
+        Ok(Self { features, classes, names, counts, groups: None, positive })
+    }
+
+    /// Takes rows of numbers, in which NaN is a missing value, and classes numbered from 0.
+    pub fn from_matrix(matrix: Matrix<'_, f64>, classes: &[u32]) -> Result<Self> {
+        let column = |column: usize| {
+            (column.to_string(), Feature::Number(matrix.iter().map(|row| row[column]).collect()))
+        };
+        let count = classes.iter().max().map_or(0, |&last| last as usize + 1);
+        Confusion::check_classes(count)?;
+        let names = (0..count).map(|class| class.to_string()).collect();
+        Self::new(Features::new((0..matrix.columns()).map(column))?, classes.to_vec(), names)
+    }
+
+    /// Keeps the rows of each group, such as one patient's, on one side of every split.
+    pub fn grouped(self, groups: Vec<u32>) -> Result<Self> {
+        Error::check_length("groups", self.classes.len(), groups.len())?;
+        Ok(Self { groups: Some(groups), ..self })
+    }
+
+    /// Makes the class called `name` the one that precision, recall, F1 and the curves are about.
+    pub fn with_positive(self, name: &str) -> Result<Self> {
+        let is_it = |&class: &usize| self.names[class] == name && self.counts[class] > 0;
+        match (0..self.names.len()).find(is_it) {
+            Some(class) => Ok(Self { positive: Some(class as u32), ..self }),
+            None => {
+                let expected = format!("one of the classes {}", self.names.join(", "));
+                Err(Error::parameter("positive", expected, name))
+            }
+        }
+    }
+
+    /// The columns.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// Each row's class.
+    pub fn classes(&self) -> &[u32] {
+        &self.classes
+    }
+
+    /// Each class's name.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Each class's number of rows.
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
+    }
+
+    /// The positive class, if there is one.
+    pub fn positive(&self) -> Option<u32> {
+        self.positive
+    }
+
+    pub(crate) fn all_rows(&self) -> Vec<RowId> {
+        (0..self.classes.len() as RowId).collect()
+    }
+
+    pub(crate) fn classes_of(&self, rows: &[RowId]) -> Vec<u32> {
+        pick(&self.classes, rows)
+    }
+
+    pub(crate) fn groups_of(&self, rows: &[RowId]) -> Option<Vec<u32>> {
+        self.groups.as_ref().map(|groups| pick(groups, rows))
+    }
+
+    /// Whether `rows` have two classes, the positive one included: the least that a model can
+    /// learn from, or be scored on.
+    pub(crate) fn has_contrast(&self, rows: &[RowId]) -> bool {
+        let classes = self.classes_of(rows);
+        classes.iter().any(|&class| class != classes[0])
+            && self.positive.is_none_or(|positive| classes.contains(&positive))
+    }
+}
+
+pub(crate) fn pick(values: &[u32], positions: &[RowId]) -> Vec<u32> {
+    positions.iter().map(|&position| values[position as usize]).collect()
+}

@@ -1,0 +1,124 @@
+use std::sync::Arc;
+
+use odg_core::{Error, Matrix, Result, RowId};
+
+use super::candidates::Candidate;
+use crate::fold::{Fold, Rows};
+use crate::plan::in_parallel;
+use crate::{Classifier, Metric};
+
+/// One candidate's turn on one fold, for a scorer of your own. Rows are encoded and imputed, but
+/// keep their units.
+#[derive(Debug, Clone, Copy)]
+pub struct Trial<'a> {
+    /// The training rows after resampling.
+    pub train: Matrix<'a, f64>,
+    /// Their classes.
+    pub train_classes: &'a [u32],
+    /// The rows to score on, which resampling has not seen.
+    pub test: Matrix<'a, f64>,
+    /// Their classes.
+    pub test_classes: &'a [u32],
+    /// Their positions in the data.
+    pub test_rows: &'a [RowId],
+}
+
+/// A candidate, and the objectives by which it is to be scored.
+pub struct Entry {
+    pub candidate: usize,
+    pub objectives: Vec<usize>,
+}
+
+/// Entries that share a fold and a method, and so one run of that method.
+pub struct Heat<'a> {
+    pub fold: &'a Fold<'a>,
+    pub candidates: &'a [Candidate],
+    pub entries: &'a [Entry],
+}
+
+impl Heat<'_> {
+    fn run<E: From<Error>>(
+        &self,
+        mut score: impl FnMut(Rows, &[usize]) -> Result<Vec<f64>, E>,
+    ) -> Result<Vec<f64>, E> {
+        let full = &self.candidates[self.candidates[self.entries[0].candidate].full].method;
+        let patch = self.fold.patch(full)?;
+        let mut scores = Vec::new();
+        for entry in self.entries {
+            let method = &self.candidates[entry.candidate].method;
+            scores.extend(score(self.fold.thinned(&patch, method)?, &entry.objectives)?);
+        }
+        Ok(scores)
+    }
+}
+
+/// Scores resampled rows by one or more objectives, of which more is better.
+pub trait Judge {
+    type Error: From<Error>;
+
+    fn objectives(&self) -> usize;
+
+    /// A score for each objective of each entry of each heat, in that order.
+    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>, Self::Error>;
+}
+
+/// Every pair of a classifier and a metric is an objective. Heats run in parallel, and each
+/// classifier is fitted once for all its metrics.
+pub struct BuiltIn<'a> {
+    pub classifiers: &'a [Arc<dyn Classifier>],
+    pub metrics: &'a [Metric],
+}
+
+impl Judge for BuiltIn<'_> {
+    type Error = Error;
+
+    fn objectives(&self) -> usize {
+        self.classifiers.len() * self.metrics.len()
+    }
+
+    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>> {
+        let width = self.metrics.len();
+        let score = |fold: &Fold<'_>, rows, objectives: &[usize]| {
+            let rows = fold.scale(rows);
+            let (task, mut scores) = (fold.task(&rows)?, Vec::new());
+            for objectives in objectives.chunk_by(|a, b| a / width == b / width) {
+                let predictions = fold.predict(&task, &*self.classifiers[objectives[0] / width])?;
+                for metric in objectives.iter().map(|objective| self.metrics[objective % width]) {
+                    scores.push(metric.merit(predictions.score(metric, fold.data().positive())?));
+                }
+            }
+            Ok(scores)
+        };
+        Ok(in_parallel(heats, |heat| heat.run(|rows, wanted| score(heat.fold, rows, wanted)))?
+            .concat())
+    }
+}
+
+/// A scorer from outside, which is called on the calling thread only.
+pub struct Outside<S>(pub S);
+
+impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Judge for Outside<S> {
+    type Error = E;
+
+    fn objectives(&self) -> usize {
+        1
+    }
+
+    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>, E> {
+        let mut scores = Vec::new();
+        for heat @ Heat { fold, .. } in heats {
+            scores.extend(heat.run(|rows, _| {
+                let score = self.0(Trial {
+                    train: fold.matrix(&rows.values)?,
+                    train_classes: &rows.classes,
+                    test: fold.matrix(&fold.test().values)?,
+                    test_classes: &fold.test().classes,
+                    test_rows: fold.test_rows(),
+                })?;
+                let not_finite = || E::from(Error::parameter("score", "a finite number", score));
+                score.is_finite().then(|| vec![score]).ok_or_else(not_finite)
+            })?);
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,61 @@
+use odg_core::Result;
+
+use crate::stats::{Difference, Spread};
+
+/// The candidate that wins unless another clearly beats it.
+pub const DEFAULT: usize = 0;
+
+/// How many standard errors a challenger must be ahead of the default.
+const CLEAR_LEAD: f64 = 0.5;
+
+/// Candidates that are scored on the same folds, round after round, while the weak drop out.
+pub struct Race {
+    /// Each candidate's score on each fold that it ran.
+    scores: Vec<Vec<f64>>,
+    /// The default, then the challengers that are left, best first.
+    live: Vec<usize>,
+    fits_left: usize,
+    overlap: f64,
+}
+
+impl Race {
+    pub fn new(candidates: usize, budget: usize, overlap: f64) -> Self {
+        let scores = vec![Vec::new(); candidates];
+        Self { scores, live: (0..candidates).collect(), fits_left: budget, overlap }
+    }
+
+    /// Starts a round of `folds` folds with as many candidates as the budget allows, and returns
+    /// them: none if the race is over.
+    pub fn start_round(&mut self, folds: usize) -> &[usize] {
+        let affordable = self.live.len().min(self.fits_left / folds);
+        if affordable < 2 {
+            return &[];
+        }
+        self.live.truncate(affordable);
+        self.fits_left -= affordable * folds;
+        &self.live
+    }
+
+    pub fn record(&mut self, candidate: usize, score: f64) {
+        self.scores[candidate].push(score);
+    }
+
+    /// Keeps the better half of the challengers.
+    pub fn end_round(&mut self) {
+        let mean = |candidate: usize| Spread::of(&self.scores[candidate]).mean;
+        self.live[1..].sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
+        self.live.truncate(1 + (self.live.len() - 1).div_ceil(2));
+    }
+
+    pub fn winner(&self) -> Result<usize> {
+        let Some(&leader) = self.live.get(1).filter(|_| !self.scores[DEFAULT].is_empty()) else {
+            return Ok(DEFAULT);
+        };
+        let lead = Difference::paired(&self.scores[leader], &self.scores[DEFAULT], self.overlap)?;
+        Ok(if lead.mean > CLEAR_LEAD * lead.error { leader } else { DEFAULT })
+    }
+
+    pub fn scores(&self, candidate: usize) -> &[f64] {
+        &self.scores[candidate]
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use odg_core::{Result, RowId, parallel};
+
+use super::Tried;
+use super::candidates::Candidate;
+use super::judge::{Entry, Heat, Judge};
+use super::race::{DEFAULT, Race};
+use crate::fold::Fold;
+use crate::plan::Plan;
+use crate::stats::Spread;
+use crate::{Data, Method, Splitter};
+
+/// The folds of one round.
+pub const FOLDS: usize = 5;
+const ROUNDS: usize = 4;
+
+/// The folds of all rounds; fewer to a round if `rows` have too few groups.
+pub fn splitter(data: &Data, rows: &[RowId]) -> Result<Splitter> {
+    let units = data.groups_of(rows).map_or(rows.len(), |groups| BTreeSet::from_iter(groups).len());
+    Splitter::k_fold(units.clamp(2, FOLDS))?.repeated(ROUNDS)
+}
+
+/// A race for each of a judge's objectives. The races share their folds and their resampling.
+pub struct Selection {
+    candidates: Vec<Candidate>,
+    budget: usize,
+    races: Vec<Race>,
+    fits: usize,
+}
+
+impl Selection {
+    pub fn new(candidates: Vec<Candidate>, budget: usize) -> Self {
+        Self { candidates, budget, races: Vec::new(), fits: 0 }
+    }
+
+    /// Runs the races. With too few rows for a `plan` there is no evidence, and the default wins.
+    pub fn run<J: Judge>(&mut self, plan: Option<Plan<'_>>, judge: &mut J) -> Result<(), J::Error> {
+        let Some(plan) = plan else { return Ok(()) };
+        let race = |_| Race::new(self.candidates.len(), self.budget, plan.overlap());
+        self.races = (0..judge.objectives()).map(race).collect();
+        for round in parallel::blocks(plan.len(), FOLDS) {
+            let mut wanted = BTreeMap::<usize, Vec<usize>>::new();
+            for (objective, race) in self.races.iter_mut().enumerate() {
+                for &candidate in race.start_round(round.len()) {
+                    wanted.entry(candidate).or_default().push(objective);
+                }
+            }
+            if wanted.is_empty() {
+                break;
+            }
+            let folds = round.map(|index| plan.fold(index)).collect::<Result<Vec<_>>>()?;
+            for (candidate, objective, score) in self.judge(&folds, wanted, judge)? {
+                self.races[objective].record(candidate, score);
+            }
+            self.races.iter_mut().for_each(Race::end_round);
+        }
+        Ok(())
+    }
+
+    /// The scores of some candidates on one more fold, by the first objective.
+    pub fn score<J: Judge, const N: usize>(
+        &mut self,
+        fold: &Fold<'_>,
+        candidates: [usize; N],
+        judge: &mut J,
+    ) -> Result<[f64; N], J::Error> {
+        let wanted = candidates.map(|candidate| (candidate, vec![0])).into();
+        let scores = self.judge(std::slice::from_ref(fold), wanted, judge)?;
+        let scores: BTreeMap<_, _> = scores.into_iter().map(|(id, _, score)| (id, score)).collect();
+        Ok(candidates.map(|candidate| scores[&candidate]))
+    }
+
+    /// Scores each wanted candidate by its objectives, fold after fold.
+    fn judge<J: Judge>(
+        &mut self,
+        folds: &[Fold<'_>],
+        wanted: BTreeMap<usize, Vec<usize>>,
+        judge: &mut J,
+    ) -> Result<Vec<(usize, usize, f64)>, J::Error> {
+        let entries =
+            wanted.into_iter().map(|(candidate, objectives)| Entry { candidate, objectives });
+        let (entries, candidates) = (Vec::from_iter(entries), &self.candidates[..]);
+        let full = |entry: &Entry| candidates[entry.candidate].full;
+        let heats = folds.iter().flat_map(|fold| {
+            entries.chunk_by(|a, b| full(a) == full(b)).map(move |entries| Heat {
+                fold,
+                candidates,
+                entries,
+            })
+        });
+        let scores = judge.score(&Vec::from_iter(heats))?;
+        self.fits += scores.len();
+        let owners =
+            entries.iter().flat_map(|entry| entry.objectives.iter().map(|&o| (entry.candidate, o)));
+        Ok(owners
+            .cycle()
+            .zip(scores)
+            .map(|((candidate, o), score)| (candidate, o, score))
+            .collect())
+    }
+
+    pub fn winner(&self, objective: usize) -> Result<usize> {
+        self.races.get(objective).map_or(Ok(DEFAULT), Race::winner)
+    }
+
+    pub fn method(&self, candidate: usize) -> &Method {
+        &self.candidates[candidate].method
+    }
+
+    pub fn fits(&self) -> usize {
+        self.fits
+    }
+
+    pub fn tried(&self, objective: usize) -> Vec<Tried> {
+        let tried = |(index, candidate): (usize, &Candidate)| {
+            let scores = self.races.get(objective)?.scores(index);
+            let (method, folds) = (candidate.method.clone(), scores.len());
+            (folds > 0).then(|| Tried { method, score: Spread::of(scores).mean, folds })
+        };
+        let mut tried: Vec<_> = self.candidates.iter().enumerate().filter_map(tried).collect();
+        tried.sort_by(|a, b| b.folds.cmp(&a.folds).then(b.score.total_cmp(&a.score)));
+        tried
+    }
+}

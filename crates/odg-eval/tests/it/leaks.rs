@@ -1,0 +1,87 @@
+use std::sync::{Arc, Mutex};
+
+use odg::{Dataset, Recipe, Target};
+use odg_core::{Matrix, Result, Seed};
+use odg_eval::{
+    Classifier, Comparison, Data, Feature, Features, Method, Metric, Probabilities, Splitter,
+    Standings, Task, Tuner, classifier,
+};
+
+use crate::samples::{rows, table};
+
+fn by_auc(methods: Vec<Method>) -> Comparison {
+    let splitter = Splitter::k_fold(4).unwrap();
+    Comparison { methods, metrics: vec![Metric::Auc], splitter, ..Comparison::default() }
+}
+
+#[test]
+fn no_method_finds_anything_in_noise() {
+    let methods = odg::methods::ALL.iter().map(|method| method.name).filter(|name| *name != "none");
+    let methods = methods.map(|name| Method::named(name).unwrap());
+    let tuner = Tuner { budget: 30, ..Tuner::new().unwrap() };
+    let comparison = Comparison { tuner: Some(tuner), ..by_auc(methods.collect()) };
+    let run = |seed| comparison.run(&table(&rows(&[120, 24], 0.0, seed))).unwrap();
+    let results: Vec<_> = (0..6).map(run).collect();
+    for classifier in results[0].classifiers() {
+        for row in Standings::across(&results, Some(classifier)).unwrap().rows {
+            assert!((row.score.mean - 0.5).abs() < 0.1, "{classifier}: {row:?}");
+        }
+    }
+}
+
+#[test]
+fn resampling_before_the_split_would_find_much() {
+    let (values, mut classes) = rows(&[120, 24], 0.0, 0);
+    let dataset = Dataset::new(Matrix::new(&values, 3).unwrap(), &classes).unwrap();
+    let smote = Recipe::method("smote").unwrap().build().unwrap();
+    let values = smote.apply(&dataset, &Target::balanced()).unwrap().into_rows(&dataset).unwrap();
+    classes.resize(240, 1);
+    let results = by_auc(Vec::new()).run(&table(&(values, classes))).unwrap();
+    assert!(results.standings(Some("knn")).unwrap().rows[0].score.mean > 0.75);
+}
+
+/// Records the training rows of every task.
+#[derive(Debug, Default)]
+struct Spy(Mutex<Vec<Vec<u64>>>);
+
+impl Classifier for Spy {
+    fn name(&self) -> String {
+        "spy".to_owned()
+    }
+
+    fn predict(&self, task: &Task<'_>) -> Result<Probabilities> {
+        self.0.lock().unwrap().push(task.train().values().iter().map(|x| x.to_bits()).collect());
+        classifier("tree")?.predict(task)
+    }
+}
+
+#[test]
+fn test_rows_shape_nothing_that_is_trained_on() {
+    let (values, classes) = rows(&[60, 20], 1.0, 0);
+    let splitter = Splitter::hold_out(0.25).unwrap();
+    let split = &splitter.split(&classes, None, Seed(0).named("split")).unwrap()[0];
+    let trained_on = |changed: &[u32]| {
+        let mut numbers: Vec<f64> = values.iter().step_by(3).copied().collect();
+        numbers.iter_mut().step_by(7).for_each(|number| *number = f64::NAN);
+        let mut codes: Vec<u32> = (0..80).map(|row| row % 3).collect();
+        changed.iter().for_each(|&row| (numbers[row as usize], codes[row as usize]) = (1e6, 3));
+        let columns =
+            [("x", Feature::Number(numbers)), ("kind", Feature::Category { codes, levels: 4 })];
+        let features =
+            Features::new(columns.map(|(name, column)| (name.to_owned(), column))).unwrap();
+        let data = Data::new(features, classes.clone(), vec!["a".into(), "b".into()]).unwrap();
+
+        let spy = Arc::new(Spy::default());
+        let methods = ["odg", "smote-enn"].map(|name| Method::named(name).unwrap()).to_vec();
+        let (classifiers, tuner) = (vec![spy.clone() as _], Tuner::new().ok());
+        Comparison { methods, classifiers, tuner, splitter, ..Comparison::default() }
+            .run(&data)
+            .unwrap();
+        let mut seen = spy.0.lock().unwrap().clone();
+        seen.sort();
+        seen
+    };
+    let untouched = trained_on(&[]);
+    assert!(untouched == trained_on(split.test()));
+    assert!(untouched != trained_on(&split.train()[..1]));
+}
