@@ -37,3 +37,13 @@ impl Job {
         Ok(self.recipe.build()?.seed(self.seed).control(control.clone()))
     }
 }
+
+/// The sizes to which `recipe`'s ratio brings classes of these `sizes`, going up or down.
+#[pyfunction]
+pub(crate) fn sizes_at(recipe: &Recipe, sizes: Vec<usize>, grows: bool) -> Vec<usize> {
+    let target = recipe.0.target();
+    match grows {
+        true => target.additions(&sizes).iter().zip(&sizes).map(|(new, old)| new + old).collect(),
+        false => target.kept(&sizes),
+    }
+}

@@ -1,1 +1,53 @@
-"""Exact, fast resampling for imbalanced classification."""
+"""Exact, fast resampling for imbalanced classification.
+
+>>> import odg
+>>> X = [[0.0, 0.1], [0.2, 0.0], [0.1, 0.3], [0.3, 0.2], [1.0, 0.9], [0.9, 1.2]]
+>>> y = ["no", "no", "no", "no", "yes", "yes"]
+>>> X_new, y_new = odg.SMOTE(k_neighbors=1, random_state=0).fit_resample(X, y)
+>>> y_new[6:]
+['yes', 'yes']
+"""
+
+from ._base import BaseSampler
+from ._composed import Sampler
+from ._core import VERSION as __version__
+from ._history import FallbackWarning, Provenance
+from ._odg import CCR, ODG, LocalODG
+from ._plain import ROSE, GeometricSMOTE, Marginals, ProWSyn, RandomOverSampler
+from ._smote import ADASYN, SMOTE, SMOTEN, SMOTENC, BorderlineSMOTE, KMeansSMOTE
+from .combine import ENNSMOTE, SMOTEENN, SMOTETomek
+from .under_sampling import (
+    ClusterCentroids,
+    EditedNearestNeighbours,
+    RandomUnderSampler,
+    TomekLinks,
+)
+
+__all__ = [
+    "ADASYN",
+    "CCR",
+    "ENNSMOTE",
+    "ODG",
+    "ROSE",
+    "SMOTE",
+    "SMOTEENN",
+    "SMOTEN",
+    "SMOTENC",
+    "BaseSampler",
+    "BorderlineSMOTE",
+    "ClusterCentroids",
+    "EditedNearestNeighbours",
+    "FallbackWarning",
+    "GeometricSMOTE",
+    "KMeansSMOTE",
+    "LocalODG",
+    "Marginals",
+    "ProWSyn",
+    "Provenance",
+    "RandomOverSampler",
+    "RandomUnderSampler",
+    "SMOTETomek",
+    "Sampler",
+    "TomekLinks",
+    "__version__",
+]

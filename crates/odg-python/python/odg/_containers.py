@@ -1,0 +1,41 @@
+"""What all kinds of input share, found out without importing the libraries that define them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+_LIBRARIES = ("pandas", "polars", "pyarrow")
+
+
+def library_of(data: object) -> str | None:
+    """Which data frame library's type `data` has, or inherits from."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(data).__mro__)
+    return next((package for package in packages if package in _LIBRARIES), None)
+
+
+def is_missing(value: Any) -> bool:
+    """Whether this is None, NaN, NaT or pandas' NA, whose comparisons are neither true nor false."""
+    return value is None or (differs := value != value) is value or bool(differs)
+
+
+def count_rows(data: Any) -> int:
+    return int(data.shape[0]) if issparse(data) else len(data)
+
+
+def take(data: Any, rows: NDArray[np.intp]) -> Any:
+    """These rows of `data`, in a container of the same type."""
+    library = library_of(data)
+    if library == "polars":
+        return data[rows]
+    if library is not None:
+        return data.take(rows)
+    if issparse(data):
+        return data.tocsr()[rows].asformat(data.format)
+    if isinstance(data, list | tuple):
+        taken = map(data.__getitem__, rows.tolist())
+        return [row.copy() if isinstance(row, list) else row for row in taken]
+    return np.asarray(data).take(rows, axis=0)

@@ -1,0 +1,87 @@
+"""Where each output row comes from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._containers import count_rows, take
+
+
+class FallbackWarning(UserWarning):
+    """Awkward data forced a departure from the method. The class sizes are reached all the same."""
+
+
+class Provenance(NamedTuple):
+    """One entry for each output row. Rows are positions in the input, counting from 0.
+
+    ``pandas.DataFrame(provenance._asdict())`` makes a table of it.
+    """
+
+    origin: NDArray[np.str_]
+    """``"original"``, ``"moved"`` or ``"synthetic"``."""
+    parent: NDArray[np.intp]
+    """The row itself or, for a synthetic one, the row that it was drawn from."""
+    partner: NDArray[np.intp]
+    """The row that a synthetic one was drawn towards, or -1."""
+
+
+@dataclass
+class History:
+    """What a run did. Anything with an entry for every row is built when it is first asked for."""
+
+    input_rows: int
+    removed: NDArray[np.uint32]
+    moved: NDArray[np.uint32]
+    parents: NDArray[np.uint32]
+    partners: NDArray[np.uint32]
+    clustered: NDArray[np.uint32]
+    roles: NDArray[np.uint8]
+    report: str
+    warnings: list[str]
+
+    @property
+    def kept(self) -> int:
+        return self.input_rows - len(self.removed)
+
+    @cached_property
+    def sources(self) -> NDArray[np.intp]:
+        """The input row behind each output row."""
+        return self.carry_array(np.arange(self.input_rows))
+
+    @cached_property
+    def changed(self) -> NDArray[np.intp]:
+        """The output rows that are moved or new."""
+        moved = self.moved - np.searchsorted(self.removed, self.moved)
+        return np.concatenate([moved, np.arange(self.kept, self.kept + len(self.parents))])
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        origin = np.full(len(self.sources), "original", dtype="U9")
+        origin[self.changed[: len(self.moved)]] = "moved"
+        origin[self.kept :] = "synthetic"
+        partner = np.full(len(self.sources), -1)
+        np.copyto(partner[self.kept :], self.partners, where=self.partners < self.input_rows)
+        return Provenance(origin, self.sources, partner)
+
+    @cached_property
+    def role_names(self) -> NDArray[np.str_]:
+        names = np.full(self.input_rows, "", dtype="U6")
+        names[self.clustered] = np.array(["core", "border", "noise"])[self.roles]
+        return names
+
+    def carry(self, data: Any) -> Any:
+        if count_rows(data) != self.input_rows:
+            raise ValueError(f"expected {self.input_rows} values, but got {count_rows(data)}")
+        return self.carry_array(data) if type(data) is np.ndarray else take(data, self.sources)
+
+    def carry_array(self, data: NDArray[Any]) -> NDArray[Any]:
+        """Copies the surviving rows in one block, which is faster than looking each one up."""
+        carried = np.empty((self.kept + len(self.parents), *data.shape[1:]), data.dtype)
+        carried[: self.kept] = np.delete(data, self.removed, axis=0) if len(self.removed) else data
+        data.take(self.parents, axis=0, out=carried[self.kept :], mode="clip")
+        return carried
