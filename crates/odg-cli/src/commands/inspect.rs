@@ -1,0 +1,133 @@
+use anyhow::Context;
+use odg_table::{Class, Column, Layout, Plan, Roles};
+use serde_json::json;
+
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::{print, progress};
+
+const EXAMPLES: &str = "\
+Examples:
+  odg inspect data.csv
+  odg inspect wine.data --label 1 --json";
+
+/// Show how each column is read, and each class's core, border and noise rows
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (plan, roles) = progress::show(|control| {
+            let (input, memory) = (&self.input, self.memory.bytes());
+            let (roles, plan) = match input.load_within(input.open()?, memory, control)? {
+                Some(data) => (
+                    data.plan().roles(data.table().chunks().iter().cloned().map(Ok), control),
+                    data.plan().clone(),
+                ),
+                None => {
+                    input.check_reopens().with_context(|| input.too_large(memory))?;
+                    let plan = input.plan(control)?;
+                    (plan.roles(input.open()?, control), plan)
+                }
+            };
+            anyhow::Ok((plan, roles.with_context(|| input.name())?))
+        })?;
+        print::out(if self.json { as_json(&plan, &roles) } else { as_text(&plan, &roles) })
+    }
+}
+
+fn as_json(plan: &Plan, roles: &[Roles]) -> String {
+    let class = |(class, roles): (&Class, &Roles)| {
+        let Roles { core, border, noise, clusters } = roles;
+        json!({
+            "class": class.name, "rows": class.rows, "clustered": core + border + noise,
+            "core": core, "border": border, "noise": noise, "clusters": clusters,
+        })
+    };
+    let layout = plan.header().layout.as_ref();
+    let summary = json!({
+        "rows": plan.rows(),
+        "text": layout.map(|text| json!({ "separator": char::from(text.separator), "header": text.named })),
+        "columns": plan.columns(),
+        "classes": Vec::from_iter(plan.classes().iter().zip(roles).map(class)),
+        "remarks": plan.remarks(),
+    });
+    format!("{summary:#}")
+}
+
+fn as_text(plan: &Plan, roles: &[Roles]) -> String {
+    let titled = |titles: &[&str], rows: &mut dyn Iterator<Item = Vec<String>>| {
+        Vec::from_iter([titles.iter().map(|&title| title.into()).collect()].into_iter().chain(rows))
+    };
+    let columns = titled(
+        &["", "column", "kind", "missing", ""],
+        &mut (1..).zip(plan.columns()).map(column_row),
+    );
+    let classes = titled(
+        &["class", "rows", "core", "border", "noise", "clusters", ""],
+        &mut plan.classes().iter().zip(roles).map(class_row),
+    );
+    let layout = plan.header().layout.as_ref().map_or(String::new(), describe);
+    format!(
+        "{} rows, {} columns{layout}\n\n{}\n{}\n{}",
+        plan.rows(),
+        plan.columns().len(),
+        print::grid(&columns, &[0, 3]),
+        print::grid(&classes, &[1, 2, 3, 4, 5]),
+        print::notes(plan.remarks()),
+    )
+}
+
+fn describe(layout: &Layout) -> String {
+    let separator = match layout.separator {
+        b'\t' => "tabs".into(),
+        b' ' => "spaces".into(),
+        byte => format!("{:?}", char::from(byte)),
+    };
+    format!(
+        ", separated by {separator}, {} header",
+        if layout.named { "with a" } else { "with no" }
+    )
+}
+
+fn column_row((position, column): (usize, &Column)) -> Vec<String> {
+    let short = |value: f64| {
+        if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+            format!("{value}")
+        } else {
+            format!("{value:e}")
+        }
+    };
+    let range = column.range.map(|(low, high)| format!("{} to {}", short(low), short(high)));
+    let levels =
+        column.levels.map(|levels| format!("{levels} level{}", if levels == 1 { "" } else { "s" }));
+    let detail =
+        Vec::from_iter([range, levels, column.reason.clone()].into_iter().flatten()).join("; ");
+    vec![
+        position.to_string(),
+        column.name.clone(),
+        column.kind.to_string(),
+        column.missing.to_string(),
+        detail,
+    ]
+}
+
+fn class_row((class, roles): (&Class, &Roles)) -> Vec<String> {
+    let clustered = roles.core + roles.border + roles.noise;
+    let sample = ((clustered as u64) < class.rows).then(|| format!("in a sample of {clustered}"));
+    let counts = [class.rows as usize, roles.core, roles.border, roles.noise, roles.clusters];
+    [class.name.clone()]
+        .into_iter()
+        .chain(counts.map(|count| count.to_string()))
+        .chain(sample)
+        .collect()
+}

@@ -1,0 +1,36 @@
+//! One module for each command.
+
+mod compare;
+mod completions;
+mod findings;
+mod inspect;
+mod paper;
+mod plot;
+mod resample;
+mod study;
+mod tune;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Resample(resample::Args),
+    Inspect(inspect::Args),
+    Compare(compare::Args),
+    Tune(tune::Args),
+    Plot(plot::Args),
+    Paper(paper::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Resample(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Tune(args) => args.run(),
+            Self::Plot(args) => args.run(),
+            Self::Paper(args) => args.run(),
+            Self::Completions(args) => args.run(),
+        }
+    }
+}

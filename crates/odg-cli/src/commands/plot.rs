@@ -1,0 +1,82 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::ValueHint;
+use odg::{Control, Dataset, Matrix};
+use odg_eval::Method;
+use odg_plot::Picture;
+use odg_table::Table;
+
+use super::study::{self, Methods};
+use crate::exit::usage;
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::{output, progress};
+
+const EXAMPLES: &str = "\
+Past two columns, the first two principal components are drawn. Unless methods are named, they are
+odg-local and smote.
+
+Examples:
+  odg plot data.csv -o picture.svg
+  odg plot data.csv -o picture.png --method odg,ccr,smote:k=3";
+
+/// Draw the data before and after resampling, side by side for several methods
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .svg or .png file, or - for SVG on standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// The same seed gives the same picture
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    methods: Methods,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let ends_in =
+            |ending| self.output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        let png = ends_in("png");
+        if !(png || ends_in("svg") || output::is_stdout(&self.output)) {
+            return Err(usage(format!("{} must end in .svg or .png", self.output.display())));
+        }
+        let methods = self.methods.build(&[odg::methods::DEFAULT, "smote"], &[])?;
+        let bytes = progress::show(|control| {
+            let table = study::read(&self.input, &self.memory, control)?;
+            self.draw(table, &methods, png, control).with_context(|| self.input.name())
+        })?;
+        study::save(&self.output, std::slice::from_ref(&self.input.path), &bytes)
+    }
+
+    fn draw(
+        &self,
+        table: Table,
+        methods: &[Method],
+        png: bool,
+        control: &Control,
+    ) -> anyhow::Result<Vec<u8>> {
+        let table = study::label(table, &self.input.options(), &self.input.name(), control)?;
+        let (encoder, classes, values) =
+            (table.plan().encoder(), table.plan().class_names(), table.matrix()?);
+        let data = Dataset::new(Matrix::new(&values, encoder.width())?, table.classes())?;
+        let data = data.with_names(&classes).with_ranges(encoder.ranges().clone())?;
+        let features = table.features()?;
+        let columns = features.names().iter().zip(encoder.spans());
+        let columns =
+            Vec::from_iter(columns.flat_map(|(name, span)| vec![name.clone(); span.len()]));
+
+        let mut picture = Picture::new(&data, &columns, &classes)?;
+        for method in methods {
+            let resampler = method.recipe().build()?.seed(self.seed).control(control.clone());
+            picture.add(method.name(), &resampler.apply(&data, &method.recipe().target())?)?;
+        }
+        Ok(if png { picture.png()? } else { picture.svg()?.into_bytes() })
+    }
+}

@@ -1,0 +1,109 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::ValueHint;
+use odg_table::{Format, Method, Output, Report, stream};
+use serde_json::json;
+
+use crate::exit::usage;
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::method::Choice;
+use crate::{output, print, progress};
+
+const EXAMPLES: &str = "\
+Examples:
+  odg resample data.csv -o balanced.csv
+  odg resample data.csv -o out.csv --label churn --ignore weight --ratio 0.5
+  odg resample data.csv -o out.csv --method smote --set k=3 --provenance
+  odg resample clicks/ -o out.parquet --memory 2GB
+  cat data.csv | odg resample - -o - | head";
+
+/// Balance the classes of a table
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .csv, .tsv (also .gz) or .parquet file, or - for standard output
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// Add the columns _origin, _parent and _partner (input rows, from 0)
+    #[arg(long)]
+    provenance: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let method = self.choice.build()?;
+        let seed = method.resampler.current_seed().0;
+        let (report, streamed) = output::write(&self.output, &self.input.path, |sink| {
+            progress::show(|control| {
+                self.resample(
+                    Method { resampler: method.resampler.control(control.clone()), ..method },
+                    sink,
+                )
+            })
+        })?;
+        let text = if self.json {
+            let mut summary =
+                json!({ "method": self.choice.name(), "seed": seed, "streamed": streamed });
+            summary
+                .as_object_mut()
+                .into_iter()
+                .zip(json!(report).as_object())
+                .for_each(|(all, more)| all.extend(more.clone()));
+            format!("{summary:#}")
+        } else {
+            format!(
+                "{report}\n{}",
+                print::notes(
+                    streamed
+                        .then_some("the table was too large for memory, so it was read in passes")
+                )
+            )
+        };
+        if output::is_stdout(&self.output) {
+            print::remark(text);
+            return Ok(());
+        }
+        print::out(text)
+    }
+
+    /// The report, and whether the table had to be read in passes.
+    fn resample(
+        &self,
+        method: Method,
+        sink: &mut (dyn Write + Send),
+    ) -> anyhow::Result<(Report, bool)> {
+        let (input, memory, reader) = (&self.input, self.memory.bytes(), self.input.open()?);
+        let format = Format::of(&self.output, reader.header()).map_err(usage)?;
+        let output = Output { sink, format, provenance: self.provenance };
+        let plan = match input.load_within(reader, memory, method.control())? {
+            Some(data) if data.memory_needed(&method) <= memory => {
+                let result = data.resample(&method).with_context(|| input.name())?;
+                result
+                    .write(output)
+                    .with_context(|| format!("cannot write {}", self.output.display()))?;
+                return Ok((result.report().clone(), false));
+            }
+            loaded => loaded.map(|data| data.plan().clone()),
+        };
+        let streamable = input.check_reopens().and_then(|()| Ok(method.check_streamable()?));
+        streamable.with_context(|| input.too_large(memory))?;
+        let plan = plan.map_or_else(|| input.plan(method.control()), Ok)?;
+        let report = stream::resample(|| input.reader(), plan, method, memory, output);
+        Ok((
+            report.with_context(|| format!("{} to {}", input.name(), self.output.display()))?,
+            true,
+        ))
+    }
+}

@@ -1,0 +1,177 @@
+//! What the commands that evaluate share: lists of methods, and tables as data to split.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::ValueHint;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use odg::param::Choice;
+use odg::{Control, Value};
+use odg_eval::{Data, Feature, Method, Metric};
+use odg_table::{Labelled, Options, Table};
+
+use crate::exit::usage;
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::{method, print};
+
+#[derive(clap::Args)]
+pub struct Methods {
+    /// Methods, separated by commas; parameters follow a colon, as in smote:k=3
+    #[arg(
+        long,
+        alias = "methods",
+        value_name = "NAME",
+        value_delimiter = ',',
+        help_heading = "Methods"
+    )]
+    method: Vec<String>,
+    /// A TOML file that assembles a method from parts
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Methods")]
+    recipe: Vec<PathBuf>,
+    /// Set a parameter in every method that has it, such as k=7 or ratio=0.5
+    #[arg(long, value_name = "KEY=VALUE", value_parser = method::setting, help_heading = "Methods")]
+    set: Vec<(String, Value)>,
+}
+
+impl Methods {
+    pub fn is_empty(&self) -> bool {
+        self.method.is_empty() && self.recipe.is_empty()
+    }
+
+    pub fn lists(&self, name: &str) -> bool {
+        self.method.iter().any(|listed| listed.trim().eq_ignore_ascii_case(name))
+    }
+
+    /// The methods that are listed, but for those in `except`, or else the `defaults`.
+    pub fn build(&self, defaults: &[&str], except: &[&str]) -> anyhow::Result<Vec<Method>> {
+        let listed = self.method.iter().map(|text| text.trim());
+        let listed =
+            listed.filter(|text| !except.iter().any(|name| name.eq_ignore_ascii_case(text)));
+        let defaults = defaults.iter().copied().filter(|_| self.is_empty());
+        let from_file = |path: &PathBuf| {
+            Ok(Method::new(&path.display().to_string(), method::from_file(path)?)?)
+        };
+        let all = listed.chain(defaults).map(parse).chain(self.recipe.iter().map(from_file));
+        let mut methods = all.collect::<anyhow::Result<Vec<_>>>()?;
+        for (key, value) in &self.set {
+            for (position, changed) in
+                where_known(&methods, key, |method| method.with(key, value.clone()))?
+            {
+                methods[position] = changed;
+            }
+        }
+        Ok(methods)
+    }
+}
+
+/// A method as it is typed: `NAME[:KEY=VALUE]...`.
+pub fn parse(text: &str) -> anyhow::Result<Method> {
+    let mut parts = text.split(':');
+    let named = Method::named(parts.next().unwrap_or_default()).map_err(usage)?;
+    parts.try_fold(named, |method, setting| {
+        let (key, value) =
+            method::setting(setting).map_err(|problem| usage(format!("{text}: {problem}")))?;
+        method.with(&key, value).map_err(usage)
+    })
+}
+
+/// Applies `change` to each method that has the parameter `key`, which at least one must.
+pub fn where_known<T>(
+    methods: &[Method],
+    key: &str,
+    change: impl Fn(&Method) -> odg::Result<T>,
+) -> anyhow::Result<Vec<(usize, T)>> {
+    let (mut changed, mut unknown) = (Vec::new(), format!("no method has the parameter `{key}`"));
+    for (position, method) in methods.iter().enumerate() {
+        match change(method) {
+            Ok(outcome) => changed.push((position, outcome)),
+            Err(odg::Error::Recipe(problem)) => unknown = problem,
+            Err(error) => return Err(usage(error)),
+        }
+    }
+    if changed.is_empty() { Err(usage(unknown)) } else { Ok(changed) }
+}
+
+/// Reads the argument of `--metric`.
+pub fn metric() -> impl TypedValueParser<Value = Metric> {
+    let names = Metric::ALL.iter().map(|metric| {
+        clap::builder::PossibleValue::new(metric.name()).alias(metric.name().replace('-', "_"))
+    });
+    PossibleValuesParser::new(names)
+        .try_map(|name| Metric::parse("metric", &name.replace('_', "-")))
+}
+
+/// The flags that say what is predicted, and which rows belong together.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// The class that precision, recall, F1 and AUC are about [default: the smaller of two, or the mean of more]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Table")]
+    positive: Option<String>,
+    /// Keep rows that share this column's value, such as a patient's, on one side of every split
+    #[arg(long, value_name = "COL", help_heading = "Table")]
+    group: Option<String>,
+}
+
+impl Subject {
+    pub fn load(&self, input: &Input, memory: &Memory, control: &Control) -> anyhow::Result<Data> {
+        let table = read(input, memory, control)?;
+        self.data(table, input, control).with_context(|| input.name())
+    }
+
+    fn data(&self, table: Table, input: &Input, control: &Control) -> anyhow::Result<Data> {
+        let mut options = input.options();
+        options.ignore.extend(self.group.clone());
+        let mut data = data(&label(table.clone(), &options, &input.name(), control)?)?;
+        if let Some(group) = &self.group {
+            // Read as a category, the column is the one feature that the data lacks.
+            options.ignore.retain(|column| column != group);
+            options.categorical.push(group.clone());
+            let with_group = table.labelled(&options, control)?.features()?;
+            let mut columns = with_group.names().iter().zip(with_group.columns());
+            match columns.find(|(name, _)| !data.features().names().contains(name)) {
+                Some((_, Feature::Category { codes, .. })) => data = data.grouped(codes.clone())?,
+                _ => {
+                    return Err(usage(format!(
+                        "the column {group} does not divide the rows into groups"
+                    )));
+                }
+            }
+        }
+        match &self.positive {
+            Some(class) => data.with_positive(class).map_err(usage),
+            None => Ok(data),
+        }
+    }
+}
+
+/// Reads a whole table, which evaluation has to hold in memory.
+pub fn read(input: &Input, memory: &Memory, control: &Control) -> anyhow::Result<Table> {
+    let bytes = memory.bytes();
+    let table = input.open()?.into_table_within(bytes, control).with_context(|| input.name())?;
+    table.with_context(|| format!("{}; use a sample of its rows", input.too_large(bytes)))
+}
+
+/// Types the columns of the table called `name`, and tells what may be unexpected about that.
+pub fn label(
+    table: Table,
+    options: &Options,
+    name: &str,
+    control: &Control,
+) -> anyhow::Result<Labelled> {
+    let labelled = table.labelled(options, control)?;
+    for remark in labelled.plan().remarks() {
+        print::remark(print::notes([format_args!("{name}: {remark}")]));
+    }
+    Ok(labelled)
+}
+
+pub fn data(table: &Labelled) -> anyhow::Result<Data> {
+    Ok(Data::new(table.features()?, table.classes().to_vec(), table.plan().class_names())?)
+}
+
+/// Writes a file that was made from `inputs`, none of which it may replace.
+pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> anyhow::Result<()> {
+    let input = inputs.iter().find(|input| same_file::is_same_file(input, path).unwrap_or(false));
+    crate::output::write(path, input.unwrap_or(&inputs[0]), |out| Ok(out.write_all(bytes)?))
+}

@@ -1,0 +1,148 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::ValueHint;
+use odg::param::Choice;
+use odg_eval::stats::Spread;
+use odg_eval::{Estimate, Metric, RIVALS, Tried, Tuner, Tuning, classifier};
+use serde_json::{Value, json};
+
+use super::findings;
+use super::study::{self, Methods, Subject};
+use crate::exit::usage;
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::{output, print, progress};
+
+const EXAMPLES: &str = "\
+Named methods take the place of the built-in candidates, and the first is then the default.
+
+Examples:
+  odg tune data.csv --metric f1 --classifier tree -o recipe.toml
+  odg resample data.csv --recipe recipe.toml -o resampled.csv";
+
+const SHOWN_CANDIDATES: usize = 8;
+
+/// Choose the method and the amount of oversampling, or no resampling, by cross-validation
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Write the choice as a recipe for `odg resample`, or - for standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    /// The classifier to tune for: knn, tree or logistic; a number sets k, the depth or C, as in knn7
+    #[arg(long, value_name = "NAME", default_value = "tree")]
+    classifier: String,
+    /// The metric to tune for
+    #[arg(long, value_name = "NAME", value_parser = study::metric(), ignore_case = true, default_value_t = Metric::F1)]
+    metric: Metric,
+    /// The most models that one selection may fit
+    #[arg(long, value_name = "FITS", default_value_t = Tuner::BUDGET)]
+    budget: usize,
+    /// The folds that estimate the choice's score, by repeating the selection in each; 0 for none
+    #[arg(long, value_name = "N", default_value_t = Tuner::OUTER_FOLDS)]
+    outer_folds: usize,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+    /// The same seed gives the same choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    methods: Methods,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let Self { budget, outer_folds, seed, .. } = self;
+        let mut tuner = Tuner { budget, outer_folds, seed, ..Tuner::new()? };
+        let built_in = Vec::from_iter(tuner.methods.iter().map(|method| method.name()));
+        tuner.methods = self.methods.build(&built_in, &RIVALS[..1])?;
+        let classifier = classifier(&self.classifier).map_err(usage)?;
+        let tuning = progress::show(|control| {
+            let data = self.subject.load(&self.input, &self.memory, control)?;
+            tuner.control = control.clone();
+            tuner.tune(&data, classifier, self.metric).with_context(|| self.input.name())
+        })?;
+
+        let summary =
+            if self.json { format!("{:#}", self.json(&tuning)) } else { self.text(&tuning) };
+        if let Some(path) = &self.output {
+            let recipe = tuning.method.recipe().to_toml();
+            study::save(path, std::slice::from_ref(&self.input.path), recipe.as_bytes())?;
+            if output::is_stdout(path) {
+                print::remark(summary);
+                return Ok(());
+            }
+        }
+        print::out(summary)
+    }
+
+    /// A merit as the metric's own value. Turning it twice gives it back.
+    fn value(&self, merit: f64) -> f64 {
+        self.metric.merit(merit)
+    }
+
+    fn text(&self, tuning: &Tuning) -> String {
+        let why = match (tuning.is_default, tuning.candidates.is_empty()) {
+            (true, true) => " (the default: there are too few rows to test others)",
+            (true, false) => " (the default: nothing beat it clearly)",
+            (false, _) => "",
+        };
+        let mut text = format!("chosen: {}{why}\n\n", tuning.method.name());
+        if let Some(Estimate { tuned, default, none, gain }) = tuning.estimate {
+            let row = |(name, score): (&str, Spread)| {
+                vec![name.to_owned(), format!("{:.3} ± {:.3}", self.value(score.mean), score.std)]
+            };
+            let rows = [("tuned", tuned), ("default", default), ("none", none)].map(row);
+            let finding = if gain.is_real() { "more than noise" } else { "within the noise" };
+            text += &format!(
+                "{} with {}, on rows that the selection did not see:\n{}\
+                 The difference between tuned and default is {finding}.\n\n",
+                self.metric,
+                self.classifier,
+                print::grid(&rows, &[]),
+            );
+        }
+        if !tuning.candidates.is_empty() {
+            let row = |tried: &Tried| {
+                let score = format!("{:.3}", self.value(tried.score));
+                vec![tried.method.name().to_owned(), score, tried.folds.to_string()]
+            };
+            let mut rows =
+                vec![["candidate", self.metric.name(), "folds"].map(String::from).to_vec()];
+            rows.extend(tuning.candidates.iter().take(SHOWN_CANDIDATES).map(row));
+            let (count, table) = (tuning.candidates.len(), print::grid(&rows, &[1, 2]));
+            text += &format!(
+                "The last of {count} candidates to drop out; selection flatters these scores:\n{table}"
+            );
+        }
+        text
+    }
+
+    fn json(&self, tuning: &Tuning) -> Value {
+        let score = |score: Spread| json!({ "mean": self.value(score.mean), "std": score.std });
+        let estimate = tuning.estimate.map(|Estimate { tuned, default, none, gain }| {
+            json!({ "tuned": score(tuned), "default": score(default), "none": score(none), "gain": findings::difference(gain) })
+        });
+        let candidates = tuning.candidates.iter().map(|tried| {
+            json!({ "method": tried.method.name(), "selection_score": self.value(tried.score), "folds": tried.folds })
+        });
+        json!({
+            "method": tuning.method.name(),
+            "is_default": tuning.is_default,
+            "recipe": tuning.method.recipe().to_toml(),
+            "classifier": self.classifier,
+            "metric": self.metric.name(),
+            "estimate": estimate,
+            "fits": tuning.fits,
+            "candidates": Vec::from_iter(candidates),
+        })
+    }
+}

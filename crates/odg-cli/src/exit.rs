@@ -1,0 +1,62 @@
+//! From an outcome to a message and an exit code.
+
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use odg_table::Error;
+
+use crate::print;
+
+const FAILURE: u8 = 1;
+const USAGE: u8 = 2;
+/// What a shell reports for a program that was ended by SIGPIPE.
+const CLOSED_PIPE: u8 = 141;
+
+/// A fault in the command line rather than in the data.
+#[derive(Debug)]
+pub struct Usage(String);
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// An error that exits with the code for bad usage.
+pub fn usage(message: impl Display) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+pub fn code(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let table = error.downcast_ref::<Error>();
+    let io =
+        if let Some(Error::Io(io)) = table { Some(io) } else { error.downcast_ref::<io::Error>() };
+    if io.is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
+        return CLOSED_PIPE.into();
+    }
+    let hint = table.and_then(hint).map_or(String::new(), |hint| format!("\nhint: {hint}"));
+    print::remark(format_args!("error: {error:#}{hint}"));
+    let misuse = error.is::<Usage>() || matches!(table, Some(Error::NoSuchColumn { .. }));
+    if misuse { USAGE } else { FAILURE }.into()
+}
+
+/// The flags that the library's advice stands for.
+fn hint(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::Stray { column, .. } => format!("--categorical {column:?} or --ignore {column:?}"),
+        Error::ContinuousLabel { column, likely, .. } => format!(
+            "--label {} or, if these really are classes, --categorical {column:?}",
+            likely.as_ref().map_or("COL".into(), |name| format!("{name:?}"))
+        ),
+        Error::MissingLabel { column, cell, .. } if !cell.text.is_empty() => {
+            format!("if {:?} is a class, add --categorical {column:?}", cell.text)
+        }
+        Error::MissingLabel { .. } => "--label COL names the label".into(),
+        Error::NoFeatures => "--separator and --header set how a text file is read, and --categorical makes an identifier a feature".into(),
+        _ => return None,
+    })
+}

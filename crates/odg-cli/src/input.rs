@@ -1,0 +1,113 @@
+//! The flags that say which table to read, and how.
+
+use std::io::stdin;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use bytesize::ByteSize;
+use clap::ValueHint;
+use clap::builder::BoolishValueParser;
+use odg_core::Control;
+use odg_table::{Labelled, Options, Plan, ReadOptions, Reader, Survey, stream};
+
+use crate::output::is_standard;
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// CSV, TSV, ARFF or KEEL (also gzipped), Parquet, a folder of Parquet files, or - for standard input
+    #[arg(value_name = "IN", value_hint = ValueHint::AnyPath)]
+    pub path: PathBuf,
+    /// The column of classes, by name or by position from 1 [default: the last]
+    #[arg(long, value_name = "COL", help_heading = "Table")]
+    label: Option<String>,
+    /// Carry this column along without measuring distances by it
+    #[arg(long, value_name = "COL", help_heading = "Table")]
+    ignore: Vec<String>,
+    /// Take this column's values as levels, whatever they look like
+    #[arg(long, value_name = "COL", help_heading = "Table")]
+    categorical: Vec<String>,
+    /// Whether the first row of a text file names the columns [default: as it looks]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Table")]
+    header: Option<bool>,
+    /// The character between cells, or `tab` or `space` [default: as it looks]
+    #[arg(long, value_name = "CHAR", value_parser = separator, help_heading = "Table")]
+    separator: Option<u8>,
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] => Ok(byte),
+        _ => Err("expected one ASCII character, `tab` or `space`"),
+    }
+}
+
+impl Input {
+    /// The input as messages name it.
+    pub fn name(&self) -> String {
+        if is_standard(&self.path) {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
+            label: self.label.clone(),
+            categorical: self.categorical.clone(),
+            ignore: self.ignore.clone(),
+        }
+    }
+
+    fn read_options(&self) -> ReadOptions {
+        ReadOptions { header: self.header, separator: self.separator }
+    }
+
+    /// Opens the input, with errors that do not name it yet.
+    pub fn reader(&self) -> odg_table::Result<Reader> {
+        match is_standard(&self.path) {
+            true => Reader::new(stdin(), self.read_options()),
+            false => Reader::open(&self.path, self.read_options()),
+        }
+    }
+
+    /// Reads as far as the header.
+    pub fn open(&self) -> anyhow::Result<Reader> {
+        self.reader().with_context(|| self.name())
+    }
+
+    /// Reads the rest and types its columns, unless that would take more than `memory` bytes.
+    pub fn load_within(
+        &self,
+        reader: Reader,
+        memory: u64,
+        control: &Control,
+    ) -> anyhow::Result<Option<Labelled>> {
+        // A misspelt column name is refused before a large file is read.
+        let load = || {
+            Survey::new(reader.header(), &self.options())?;
+            let table = reader.into_table_within(memory, control)?;
+            table.map(|table| table.labelled(&self.options(), control)).transpose()
+        };
+        load().with_context(|| self.name())
+    }
+
+    /// Types the columns in a pass of its own, without keeping the rows.
+    pub fn plan(&self, control: &Control) -> anyhow::Result<Plan> {
+        stream::plan(self.open()?, &self.options(), control).with_context(|| self.name())
+    }
+
+    /// Fails for an input that can be read only once.
+    pub fn check_reopens(&self) -> anyhow::Result<()> {
+        let reopens = !is_standard(&self.path) && (self.path.is_file() || self.path.is_dir());
+        anyhow::ensure!(reopens, "a pipe cannot be read in several passes; save it as a file");
+        Ok(())
+    }
+
+    /// The start of a message about an input that does not fit.
+    pub fn too_large(&self, memory: u64) -> String {
+        format!("{} needs more than {} of memory", self.name(), ByteSize(memory).display().si())
+    }
+}

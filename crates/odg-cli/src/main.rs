@@ -1,0 +1,42 @@
+//! The `odg` command.
+
+mod commands;
+mod exit;
+mod input;
+mod memory;
+mod method;
+mod output;
+mod print;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  odg inspect data.csv                      How each column is read, and the classes
+  odg resample data.csv -o balanced.csv     Balance the classes with Local ODG
+  odg help resample                         Every flag, with more examples";
+
+/// Resamples imbalanced classification data.
+#[derive(Parser)]
+#[command(name = "odg", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Threads to use; the result is the same for any number [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn main() -> ExitCode {
+    exit::code(run(Cli::parse()))
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, Into::into))
+        .build_global()?;
+    cli.command.run()
+}

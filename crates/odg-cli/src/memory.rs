@@ -1,0 +1,48 @@
+//! How much memory this process may really use.
+
+use bytesize::ByteSize;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+#[derive(clap::Args)]
+pub struct Memory {
+    /// The memory to stay within, such as 500MB; a larger table is read in passes [default: what this process may use]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+}
+
+impl Memory {
+    /// The bytes for tables and matrices. The rest is left for the program, its threads and its buffers.
+    pub fn bytes(&self) -> u64 {
+        self.memory.map_or_else(available, |size| size.0) / 4 * 3
+    }
+}
+
+/// The least of the machine's available memory and the limits of this process and its cgroup.
+fn available() -> u64 {
+    [system_limit(), resource_limit()].into_iter().flatten().min().unwrap_or(u64::MAX)
+}
+
+fn system_limit() -> Option<u64> {
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing(),
+    );
+    // Cached files count as used in a cgroup, though they give way, so only resident memory is taken off.
+    let cgroup = system.process(pid).and_then(|process| process.cgroup_limits());
+    let cgroup = cgroup.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(system.available_memory().min(cgroup)).filter(|&bytes| bytes > 0)
+}
+
+#[cfg(unix)]
+fn resource_limit() -> Option<u64> {
+    use rlimit::Resource;
+    [Resource::AS, Resource::DATA].into_iter().filter_map(|resource| resource.get_soft().ok()).min()
+}
+
+#[cfg(not(unix))]
+fn resource_limit() -> Option<u64> {
+    None
+}

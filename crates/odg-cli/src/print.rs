@@ -1,0 +1,51 @@
+//! Printing that does not panic when the other end has gone.
+
+use std::fmt::Display;
+use std::io::{Write, stderr, stdout};
+
+/// Prints a result on standard output, with one line end.
+pub fn out(text: impl Display) -> anyhow::Result<()> {
+    Ok(writeln!(stdout(), "{}", text.to_string().trim_end())?)
+}
+
+/// Prints on standard error, where a failure has nobody left to be told to.
+pub fn remark(text: impl Display) {
+    writeln!(stderr(), "{}", text.to_string().trim_end()).ok();
+}
+
+/// Lines up rows of cells. Columns in `numeric` are aligned to the right.
+pub fn grid(rows: &[Vec<String>], numeric: &[usize]) -> String {
+    let rows = Vec::from_iter(
+        rows.iter().map(|row| Vec::from_iter(row.iter().map(|cell| printable(cell)))),
+    );
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+    };
+    let widths = Vec::from_iter((0..).map_while(width));
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            if numeric.contains(&column) {
+                format!("{cell:>width$}  ")
+            } else {
+                format!("{cell:width$}  ")
+            }
+        });
+        String::from_iter(cells).trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// A cell of the user's table must not steer the terminal, or take a whole screen.
+fn printable(cell: &str) -> String {
+    const LONGEST: usize = 100;
+    let shown = cell
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+    shown.chain(cell.chars().nth(LONGEST).map(|_| '…')).collect()
+}
+
+/// One line for each note.
+pub fn notes(notes: impl IntoIterator<Item = impl Display>) -> String {
+    notes.into_iter().map(|note| format!("note: {note}\n")).collect()
+}

@@ -1,0 +1,95 @@
+//! Numbers as people write them: `1234.5`, `1.234,5`, `$1,234.50`, `12 %`.
+
+use super::Style;
+
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// The decimal mark. The other of the two may group thousands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    fn decimal_and_group(self) -> (char, char) {
+        if self == Self::Point { ('.', ',') } else { (',', '.') }
+    }
+}
+
+/// Reads a trimmed cell. The value may be infinite, but is never NaN.
+#[inline(always)]
+pub(crate) fn parse(cell: &str, mark: Mark) -> Option<(f64, Style)> {
+    if mark == Mark::Point
+        && let Ok(value) = cell.parse::<f64>()
+    {
+        return (!value.is_nan()).then_some((value, Style::default()));
+    }
+    if cell.as_bytes().first()?.is_ascii_alphabetic() { None } else { parse_styled(cell, mark) }
+}
+
+fn parse_styled(cell: &str, mark: Mark) -> Option<(f64, Style)> {
+    let (decimal, other) = mark.decimal_and_group();
+    let mut style = Style::default();
+    let (mut negative, mut rest) = sign(cell);
+    if let Some(after) = rest.strip_prefix(CURRENCIES) {
+        style.prefix = rest.chars().next();
+        let (minus, after) = sign(after.trim_start());
+        (negative, rest) = (negative || minus, after);
+    }
+    if let Some(before) = rest.strip_suffix(|c| c == '%' || CURRENCIES.contains(&c)) {
+        style.suffix = rest.chars().next_back().map(|unit| (unit, before.ends_with(SPACERS)));
+        rest = before.trim_end();
+    }
+    if !rest.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
+        return None;
+    }
+    let whole = rest.split(decimal).next()?;
+    style.group = whole.chars().find(|&c| c == other || SPACERS.contains(&c));
+    if style.group.is_some_and(|group| !is_grouped(whole, group)) {
+        return None;
+    }
+    let (mut plain, mut length) = ([0; 64], 0);
+    for (at, c) in rest.char_indices() {
+        if at >= whole.len() || Some(c) != style.group {
+            *plain.get_mut(length)? = if c == decimal { b'.' } else { u8::try_from(c).ok()? };
+            length += 1;
+        }
+    }
+    let value: f64 = str::from_utf8(&plain[..length]).ok()?.parse().ok()?;
+    Some((if negative { -value } else { value }, style))
+}
+
+fn sign(text: &str) -> (bool, &str) {
+    match text.strip_prefix(['-', '\u{2212}']) {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+fn is_grouped(whole: &str, group: char) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut parts = whole.split(group);
+    parts
+        .next()
+        .is_some_and(|first| first.len() <= 3 && is_digits(first) && !first.starts_with('0'))
+        && parts.all(|part| part.len() == 3 && is_digits(part))
+}
+
+/// Appends `plain`, a number as Rust prints it, with the given mark and style.
+pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, out: &mut String) {
+    let digits = plain.trim_start_matches('-');
+    out.push_str(&plain[..plain.len() - digits.len()]);
+    out.extend(style.prefix);
+    let (whole, rest) = digits.split_at(digits.find(['.', 'e']).unwrap_or(digits.len()));
+    for (at, digit) in whole.char_indices() {
+        out.extend(style.group.filter(|_| at > 0 && (whole.len() - at).is_multiple_of(3)));
+        out.push(digit);
+    }
+    out.extend(rest.chars().map(|c| if c == '.' { mark.decimal_and_group().0 } else { c }));
+    if let Some((unit, spaced)) = style.suffix {
+        out.extend(spaced.then_some(' '));
+        out.push(unit);
+    }
+}

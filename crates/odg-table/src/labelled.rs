@@ -1,0 +1,148 @@
+use std::sync::{Mutex, PoisonError};
+
+use odg_core::{Control, Error as CoreError, parallel::lock};
+use odg_encode::{Feature, Features};
+
+use crate::limits::MAX_CLASSES;
+use crate::{
+    Chunk, Class, Levels, Method, Options, Plan, Profile, Result, Survey, Table, pipeline,
+};
+
+/// A table whose columns are typed and whose rows have classes: ready to be resampled.
+#[derive(Debug, Clone)]
+pub struct Labelled {
+    table: Table,
+    plan: Plan,
+    classes: Vec<u32>,
+    /// The features of each chunk.
+    features: Vec<Features>,
+}
+
+impl Table {
+    /// Types the columns, and takes the classes from the label column.
+    pub fn labelled(self, options: &Options, control: &Control) -> Result<Labelled> {
+        let survey = Survey::new(self.header(), options)?;
+        Labelled::new(self, &survey, control)
+    }
+
+    /// Types the columns of a table that has no label column. Row `i` has the class
+    /// `names[classes[i]]`.
+    pub fn with_classes(
+        self,
+        classes: Vec<u32>,
+        names: Vec<String>,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Labelled> {
+        CoreError::check_length("labels", self.rows(), classes.len())?;
+        if names.len() > MAX_CLASSES {
+            return Err(CoreError::parameter(
+                "classes",
+                format!("at most {MAX_CLASSES}"),
+                names.len(),
+            )
+            .into());
+        }
+        let mut all = Vec::from_iter(names.into_iter().map(|name| Class {
+            spelling: name.clone(),
+            name,
+            rows: 0,
+            variants: Vec::new(),
+        }));
+        for &class in &classes {
+            let unknown = || CoreError::parameter("class", "the position of a name", class);
+            all.get_mut(class as usize).ok_or_else(unknown)?.rows += 1;
+        }
+        let survey = Survey::unlabelled(self.header(), options)?;
+        let data = Labelled::new(self, &survey, control)?;
+        Ok(Labelled { plan: data.plan.with_classes(all), classes, ..data })
+    }
+}
+
+impl Labelled {
+    fn new(table: Table, survey: &Survey, control: &Control) -> Result<Self> {
+        let (advance, profile) =
+            (control.stage("typing", table.rows()), Mutex::new(Profile::default()));
+        let parsed = pipeline::map(table.chunks(), |chunk| {
+            advance(chunk.rows())?;
+            let (part, parsed) = survey.profile_and_parse(chunk)?;
+            lock(&profile).merge(part).map(|()| parsed)
+        })?;
+        let plan = survey.plan(&profile.into_inner().unwrap_or_else(PoisonError::into_inner))?;
+        let parts = pipeline::map(table.chunks().iter().zip(parsed), |(chunk, parsed)| {
+            control.check()?;
+            let classes = plan.label().map(|label| label.classes_of(&chunk.batch)).transpose()?;
+            Ok((plan.features_from(&chunk.batch, parsed)?, classes.unwrap_or_default()))
+        })?;
+        let (features, classes): (_, Vec<_>) = parts.into_iter().unzip();
+        Ok(Self { table, plan, classes: classes.concat(), features })
+    }
+
+    /// The cells.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// How the columns are read, and the classes.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The class number of each row.
+    pub fn classes(&self) -> &[u32] {
+        &self.classes
+    }
+
+    /// The columns that distances are measured on.
+    pub fn features(&self) -> Result<Features> {
+        let first = &self.features[0];
+        let whole = |(position, name): (usize, &String)| {
+            let mut whole = first.columns()[position].clone();
+            for part in &self.features[1..] {
+                match (&mut whole, &part.columns()[position]) {
+                    (Feature::Number(all), Feature::Number(more)) => all.extend(more),
+                    (Feature::Category { codes: all, .. }, Feature::Category { codes, .. }) => {
+                        all.extend(codes)
+                    }
+                    _ => unreachable!("one plan reads every chunk"),
+                }
+            }
+            (name.clone(), whole)
+        };
+        Ok(Features::new(first.names().iter().enumerate().map(whole))?)
+    }
+
+    /// About how many bytes it takes to hold this table and run `method` on it.
+    pub fn memory_needed(&self, method: &Method) -> u64 {
+        // The matrix, room for it next to the new rows, and the copy that an index makes.
+        const COPIES: u64 = 3;
+        let held: u64 = self.table.chunks().iter().map(Chunk::bytes_with_features).sum();
+        let new =
+            method.additions(&self.plan.class_sizes()).into_iter().fold(0, usize::saturating_add)
+                as u64;
+        let width = match method.levels {
+            Levels::Smoten => self.plan.feature_columns().count() * self.plan.classes().len(),
+            _ => self.plan.encoder().width(),
+        };
+        let rows = new.saturating_add(COPIES * self.plan.rows());
+        held.saturating_add(rows.saturating_mul(8 * width as u64 + 16))
+    }
+
+    /// All rows as [`Plan::encoder`] encodes them, one after the other.
+    pub fn matrix(&self) -> Result<Vec<f64>> {
+        let encoder = self.plan.encoder();
+        let mut values = zeros(self.table.rows(), encoder.width())?;
+        let mut rest = &mut values[..];
+        let parts = self.features.iter().map(|features| {
+            (features, rest.split_off_mut(..features.rows() * encoder.width()).unwrap_or_default())
+        });
+        pipeline::map(parts, |(features, out)| Ok(encoder.encode_into(features, None, out)?))?;
+        Ok(values)
+    }
+}
+
+/// A matrix of zeros whose pages are first touched by the threads that fill it.
+pub(crate) fn zeros(rows: usize, columns: usize) -> Result<Vec<f64>> {
+    let values = bytemuck::allocation::try_zeroed_vec(rows.saturating_mul(columns));
+    Ok(values.map_err(|()| CoreError::OutputTooLarge { rows, columns })?)
+}

@@ -1,0 +1,38 @@
+//! Typed tables to matrices and back, and the file formats that hold them.
+//!
+//! A [`Table`] is Arrow record batches, from a file or from memory. [`Table::labelled`] types its
+//! columns, and [`Labelled::resample`] gives rows with the same columns and valid cells. [`stream`]
+//! does the same for a table that is larger than memory.
+
+mod cell;
+mod error;
+mod labelled;
+pub mod limits;
+mod method;
+mod pipeline;
+mod plan;
+mod profile;
+mod read;
+mod report;
+mod resample;
+mod roles;
+mod rows;
+pub mod stream;
+mod survey;
+mod table;
+mod write;
+
+pub use error::{Error, Place, Result, Witness};
+pub use labelled::Labelled;
+pub use method::{Levels, Method};
+pub use odg::Origin;
+pub use plan::{Class, Column, Kind, Plan};
+pub use profile::Profile;
+pub use read::{ReadOptions, Reader};
+pub use report::Report;
+pub use resample::Resampled;
+pub use roles::Roles;
+pub use rows::{Provenance, Rows};
+pub use survey::{Options, Survey};
+pub use table::{Chunk, Header, Layout, Table};
+pub use write::{Format, Output};

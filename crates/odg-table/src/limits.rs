@@ -1,0 +1,8 @@
+//! The sizes past which a table is refused.
+
+/// The most columns in a table.
+pub const MAX_COLUMNS: usize = 100_000;
+/// The most classes in a label column.
+pub const MAX_CLASSES: usize = 10_000;
+/// The most bytes in one row of a text file.
+pub const MAX_ROW_BYTES: usize = 64 << 20;

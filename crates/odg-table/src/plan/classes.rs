@@ -1,0 +1,124 @@
+//! From the spellings in the label column to numbered classes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use arrow_array::RecordBatch;
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::cell::is_whole;
+use crate::cell::text::Spellings;
+use crate::cell::words::{fold, plain_number, trim};
+use crate::limits::MAX_CLASSES;
+use crate::{Error, Profile, Result, Survey};
+
+const LABEL_NAMES: [&str; 6] = ["class", "label", "target", "y", "outcome", "category"];
+/// A label with no more classes than this is never doubted.
+const FEW_CLASSES: usize = 20;
+
+/// One class of a table.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Class {
+    /// Its most common spelling.
+    pub name: String,
+    /// The number of its rows.
+    pub rows: u64,
+    /// Its other spellings.
+    pub variants: Vec<String>,
+    /// Its most common spelling, with any padding.
+    #[serde(skip)]
+    pub(crate) spelling: String,
+}
+
+/// The label column, and the class of each spelling in it.
+#[derive(Debug, Clone)]
+pub(crate) struct Label {
+    pub column: usize,
+    numbers: HashMap<String, u32>,
+}
+
+impl Label {
+    pub fn classes_of(&self, batch: &RecordBatch) -> Result<Vec<u32>> {
+        let classes =
+            Spellings::of(batch.column(self.column))?.map(|cell| self.numbers.get(cell).copied());
+
+        classes.into_iter().collect::<Option<_>>().ok_or(Error::Changed)
+    }
+}
+
+pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, Vec<Class>)>> {
+    let Some((position, verbatim)) = survey.label() else { return Ok(None) };
+    let (column, label) = (survey.name(position).to_owned(), &profile.label);
+    let classes = group(&label.spellings, verbatim);
+    if label.too_many || (!verbatim && looks_continuous(&classes)) {
+        let values =
+            if label.too_many { format!("over {MAX_CLASSES}") } else { classes.len().to_string() };
+        let likely = likely_label(survey, profile, position);
+        return Err(Error::ContinuousLabel { column, values, rows: profile.rows, likely });
+    }
+    if let Some(cell) = label.first_missing.clone() {
+        return Err(Error::MissingLabel { column, count: label.missing, cell });
+    }
+    let spellings = classes.iter().zip(0..).flat_map(|(class, number)| {
+        class
+            .variants
+            .iter()
+            .chain([&class.name])
+            .map(move |spelling| (trim(spelling).to_owned(), number))
+    });
+    Ok(Some((Label { column: position, numbers: spellings.collect() }, classes)))
+}
+
+/// The classes in sorted order: by value if they are numbers, and otherwise by name.
+fn group(spellings: &BTreeMap<String, u64>, verbatim: bool) -> Vec<Class> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (spelling, &count) in spellings {
+        let key = match plain_number(trim(spelling)) {
+            _ if verbatim => trim(spelling).to_owned(),
+            Some(value) => value.to_string(),
+            None => fold(trim(spelling)).into_owned(),
+        };
+        groups.entry(key).or_default().push((Reverse(count), spelling));
+    }
+    let class = |mut group: Vec<(Reverse<u64>, &String)>| {
+        group.sort();
+        let rows = group.iter().map(|(count, _)| count.0).sum();
+        let variants = group[1..].iter().map(|&(_, spelling)| spelling.clone()).collect();
+        Class { name: trim(group[0].1).to_owned(), rows, variants, spelling: group[0].1.clone() }
+    };
+    let mut classes = Vec::from_iter(groups.into_values().map(class));
+    classes.sort_by(|a, b| a.name.cmp(&b.name));
+    if classes.iter().all(|class| plain_number(&class.name).is_some()) {
+        let value = |class: &Class| plain_number(&class.name).unwrap_or_default();
+        classes.sort_by(|a, b| value(a).total_cmp(&value(b)));
+    }
+    classes
+}
+
+fn looks_continuous(classes: &[Class]) -> bool {
+    let rows: u64 = classes.iter().map(|class| class.rows).sum();
+    let values: Option<Vec<_>> = classes.iter().map(|class| plain_number(&class.name)).collect();
+    let fractional = values.iter().flatten().any(|&value| !is_whole(value));
+    let single = classes.iter().filter(|class| class.rows == 1).count();
+    let mostly_unique = 2 * classes.len() as u64 > rows;
+    match classes.len() {
+        ..=FEW_CLASSES => fractional && mostly_unique && classes.len() > 2,
+        count => {
+            fractional || mostly_unique || (values.is_some() && count > 50 && 4 * single > count)
+        }
+    }
+}
+
+/// A column with few levels: by its name, else at an end of the table, else with the fewest.
+fn likely_label(survey: &Survey, profile: &Profile, refused: usize) -> Option<String> {
+    let columns = profile.columns.iter().enumerate().filter(|&(at, _)| at != refused);
+    let candidates = columns.filter_map(|(at, column)| {
+        let named = LABEL_NAMES.contains(&&*fold(survey.name(at)));
+        let few = (2..=FEW_CLASSES as u64).contains(&column.distinct.count())
+            && !column.numbers.fractional;
+        let outer = at == 0 || at + 1 == profile.columns.len();
+        (named || few).then_some((!named, !outer, column.distinct.count(), at))
+    });
+    candidates.min().map(|(.., at)| survey.name(at).to_owned())
+}

@@ -1,0 +1,92 @@
+//! Chooses the notation of a text column, or finds that it has none.
+
+use crate::cell::Notation;
+use crate::cell::moment::Order;
+use crate::cell::number::Mark;
+use crate::profile::{ColumnProfile, Tally, TextProfile};
+use crate::{Error, Profile, Result, Survey};
+
+/// Whole numbers with a word among them, as in `2, 3, 5more`, are levels if there are this few.
+const FEW_LEVELS: u64 = 20;
+
+pub(super) enum Verdict<'a> {
+    Quantities(Notation, &'a Tally),
+    /// The cells are levels, with the reason if they look like something else.
+    Words(Option<&'static str>),
+}
+
+/// The mark for a column such as `1,250` or `1.250`, which reads either way: that of the other
+/// columns or, if they do not tell, the one that goes with the separator.
+pub(super) fn table_mark(survey: &Survey, profile: &Profile) -> Option<Mark> {
+    let texts =
+        || profile.columns.iter().filter_map(|column| Some((column, column.text.as_deref()?)));
+    let comma =
+        texts().any(|(column, text)| text.comma_only > 0 && text.comma.count() == column.present);
+    let point = texts().any(|(column, text)| {
+        text.point_only.is_some() && column.numbers.count() == column.present
+    });
+    let semicolons = survey.header.layout.as_ref().is_some_and(|layout| layout.separator == b';');
+    match (point, comma) {
+        (true, _) => Some(Mark::Point),
+        (false, true) => Some(Mark::Comma),
+        (false, false) => (!semicolons).then_some(Mark::Point),
+    }
+}
+
+pub(super) fn choose<'a>(
+    name: &str,
+    column: &'a ColumnProfile,
+    text: &'a TextProfile,
+    table_mark: Option<Mark>,
+) -> Result<Verdict<'a>> {
+    let is_most = |count| 2 * count > column.present;
+    if let Some(point) = text.point_only.as_ref().filter(|_| text.comma_only > 0)
+        && is_most(column.numbers.count() + text.comma_only)
+    {
+        let comma =
+            column.numbers.stray.as_ref().map_or(String::new(), |cell| format!(", but {cell}"));
+        let problem = format!("mixes decimal points and decimal commas: {point}{comma}");
+        return Err(Error::Column { column: name.into(), problem });
+    }
+    let prefers_comma =
+        table_mark.map_or(column.numbers.style.group == Some(','), |mark| mark == Mark::Comma);
+    let (mark, numbers) = if text.point_only.is_none() && (text.comma_only > 0 || prefers_comma) {
+        (Mark::Comma, &text.comma)
+    } else {
+        (Mark::Point, &column.numbers)
+    };
+    let (order, dates) = if text.month_first.count() > text.day_first.count() {
+        (Order::MonthFirst, &text.month_first)
+    } else {
+        (Order::DayFirst, &text.day_first)
+    };
+    let (notation, tally, expected) = if is_most(numbers.count()) {
+        (Notation::Number(mark), numbers, "numbers")
+    } else if is_most(dates.count()) {
+        (Notation::Moment(order), dates, "dates")
+    } else if text.booleans.count() == column.present {
+        (Notation::Boolean, &text.booleans, "booleans")
+    } else {
+        return Ok(Verdict::Words(None));
+    };
+    let words = column.present - tally.count();
+    let whole = expected == "numbers" && !tally.fractional;
+    let graded =
+        column.distinct.count() <= FEW_LEVELS && words >= 3 && 20 * words >= column.present;
+    let reads_both_ways = text.day_first.count() == text.month_first.count()
+        && text.day_first.summary != text.month_first.summary;
+    match &tally.stray {
+        _ if whole && text.zero_padded => {
+            Ok(Verdict::Words(Some("its numbers have leading zeros")))
+        }
+        Some(_) if whole && (graded || (words >= 3 && 5 * words >= column.present)) => {
+            Ok(Verdict::Words(Some("it mixes whole numbers and words")))
+        }
+        Some(cell) => Err(Error::Stray { column: name.into(), expected, cell: cell.clone() }),
+        // Copies of existing dates are right whichever way they are meant.
+        None if expected == "dates" && reads_both_ways => {
+            Ok(Verdict::Words(Some("its dates read both day first and month first")))
+        }
+        None => Ok(Verdict::Quantities(notation, tally)),
+    }
+}

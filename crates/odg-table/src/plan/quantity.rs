@@ -1,0 +1,203 @@
+//! A column of numbers, booleans or dates: its cells as values, and values as valid cells.
+
+use std::sync::Arc;
+
+use arrow_array::builder::StringBuilder;
+use arrow_array::{ArrayRef, StringArray};
+use arrow_cast::cast;
+use arrow_schema::DataType;
+use odg_core::Seed;
+use odg_encode::{Domain, Summary};
+
+use super::Kind;
+use crate::Result;
+use crate::cell::moment::{self, MICROS_PER_DAY};
+use crate::cell::number::{self, Mark};
+use crate::cell::text::{strings, trimmed};
+use crate::cell::words::{boolean, trim};
+use crate::cell::{EXACT, Notation, Style, typed};
+use crate::profile::{Tally, TextProfile};
+
+/// A cell stores ticks, such as cents or microseconds. A value is ticks divided by `per_unit`.
+#[derive(Debug, Clone)]
+pub(crate) struct Quantity {
+    pub kind: Kind,
+    /// Of the ticks.
+    pub summary: Summary,
+    per_unit: f64,
+    /// Every cell is a multiple of this many ticks, unless the column is continuous.
+    pub step: Option<u64>,
+    pub spelling: Option<Spelling>,
+}
+
+/// How a text column writes its quantities.
+#[derive(Debug, Clone)]
+pub(crate) struct Spelling {
+    pub notation: Notation,
+    pub style: Style,
+    /// Whole numbers end in `.0`.
+    pub pointed: bool,
+    /// The words for false and true.
+    pub words: [String; 2],
+}
+
+impl Quantity {
+    pub fn typed(data_type: &DataType, tally: &Tally) -> Self {
+        let per_unit = typed::ticks_per_unit(data_type);
+        let (kind, step) = match data_type {
+            _ if typed::is_time(data_type) => (Kind::Date, Some(tally.grain)),
+            _ if per_unit != 1.0 => (Kind::Real, Some(1)),
+            _ => number_kind(tally),
+        };
+        Self { kind, summary: tally.summary.clone(), per_unit, step, spelling: None }
+    }
+
+    pub fn text(notation: Notation, tally: &Tally, text: &TextProfile) -> Self {
+        let ((kind, step), per_unit) = match notation {
+            Notation::Moment(_) => ((Kind::Date, Some(tally.grain)), MICROS_PER_DAY as f64),
+            _ => (number_kind(tally), 1.0),
+        };
+        let word = |value| {
+            let spellings =
+                text.boolean_spellings.iter().filter(|(word, _)| boolean(word) == Some(value));
+            spellings
+                .max_by_key(|&(_, count)| count)
+                .map_or_else(String::new, |(word, _)| word.clone())
+        };
+        let pointed = !text.bare && notation == Notation::Number(Mark::Point);
+        let spelling =
+            Spelling { notation, style: tally.style, pointed, words: [false, true].map(word) };
+        Self { kind, summary: tally.summary.clone(), per_unit, step, spelling: Some(spelling) }
+    }
+
+    pub fn range(&self) -> (f64, f64) {
+        let (low, high) = self.summary.range();
+        (low / self.per_unit, high / self.per_unit)
+    }
+
+    pub fn domain(&self) -> Domain {
+        Domain::Number { range: self.range(), fill: self.summary.mean() / self.per_unit }
+    }
+
+    /// The ticks of each cell; NaN where it is missing.
+    pub fn ticks(&self, array: &ArrayRef) -> Result<Vec<f64>> {
+        let Some(Spelling { notation, .. }) = self.spelling else { return typed::ticks(array) };
+        let read = |cell| notation.parse(cell).map_or(f64::NAN, |(ticks, _)| ticks);
+        Ok(trimmed(&strings(array)?).map(read).collect())
+    }
+
+    /// The value of each cell. `parsed` is what profiling made of the same cells.
+    pub fn values(&self, array: &ArrayRef, parsed: Option<Vec<f64>>) -> Result<Vec<f64>> {
+        let as_profiled = self
+            .spelling
+            .as_ref()
+            .is_none_or(|text| text.notation == Notation::Number(Mark::Point));
+        let mut values = parsed.filter(|_| as_profiled).map_or_else(|| self.ticks(array), Ok)?;
+        if self.per_unit != 1.0 {
+            values.iter_mut().for_each(|value| *value /= self.per_unit);
+        }
+        Ok(values)
+    }
+
+    /// Makes a value valid: inside the column's range and, if it has a step, a whole number of
+    /// steps, rounded up with the chance of its fraction so that the mean is kept. The result is
+    /// NaN if an `f64` is too coarse to name any cell in the range.
+    pub fn rounder(&self) -> impl Fn(f64, Seed) -> f64 {
+        let step = self.step.map(|step| step as f64);
+        let (low, high) = self.summary.range();
+        let (low, high) = match step {
+            None => (low, high),
+            Some(step) if high.max(-low) / step < EXACT / 4.0 => {
+                ((low / step).round(), (high / step).round())
+            }
+            Some(step) => (
+                (low.next_up() / step).next_up().ceil(),
+                (high.next_down() / step).next_down().floor(),
+            ),
+        };
+        let steps_per_unit = step.map(|step| self.per_unit / step);
+        move |value, chance| {
+            let valid = steps_per_unit.map_or(value, |per_unit| {
+                let (steps, chance) = (value * per_unit, (chance.child(0).0 >> 11) as f64 / EXACT);
+                let below = steps.floor();
+                below + f64::from(chance < steps - below)
+            });
+            if low <= high { valid.clamp(low, high) } else { f64::NAN }
+        }
+    }
+
+    /// Whether [`Self::cells`] needs existing cells to imitate.
+    pub fn imitates(&self) -> bool {
+        self.kind == Kind::Date && self.spelling.is_some()
+    }
+
+    /// The cells for results of [`Self::rounder`]. That for a NaN is arbitrary.
+    pub fn cells(
+        &self,
+        rounded: Vec<f64>,
+        data_type: &DataType,
+        models: Option<&ArrayRef>,
+    ) -> Result<ArrayRef> {
+        let step = self.step.unwrap_or(1) as i64;
+        let Some(spelling) = &self.spelling else {
+            return match self.kind {
+                Kind::Date => typed::from_steps(&rounded, step, data_type),
+                _ => typed::from_ticks(rounded.into(), data_type),
+            };
+        };
+        let models = models.filter(|_| self.imitates()).map(strings).transpose()?;
+        let texts: ArrayRef = Arc::new(spelling.write(&rounded, self.step.map(|_| step), models));
+        Ok(cast(&texts, data_type)?)
+    }
+}
+
+fn number_kind(tally: &Tally) -> (Kind, Option<u64>) {
+    let (low, high) = tally.summary.range();
+    match tally.fractional {
+        true => (Kind::Real, None),
+        false if low >= 0.0 && high <= 1.0 => (Kind::Boolean, Some(1)),
+        false => (Kind::Integer, Some(1)),
+    }
+}
+
+impl Spelling {
+    fn write(
+        &self,
+        rounded: &[f64],
+        step: Option<i64>,
+        models: Option<StringArray>,
+    ) -> StringArray {
+        let mut cells = StringBuilder::with_capacity(rounded.len(), 20 * rounded.len());
+        let (mut float, mut integer, mut styled) =
+            (zmij::Buffer::new(), itoa::Buffer::new(), String::new());
+        let unstyled = self.style == Style::default();
+        for (row, &value) in rounded.iter().enumerate() {
+            styled.clear();
+            cells.append_value(match self.notation {
+                _ if value.is_nan() => "",
+                Notation::Boolean => &self.words[usize::from(value != 0.0)],
+                Notation::Number(mark) => {
+                    let bare = step.is_some() && !self.pointed;
+                    let plain = if bare {
+                        integer.format(value as i64)
+                    } else {
+                        float.format_finite(value + 0.0)
+                    };
+                    if mark == Mark::Point && unstyled {
+                        plain
+                    } else {
+                        number::restyle(plain, mark, self.style, &mut styled);
+                        &styled
+                    }
+                }
+                Notation::Moment(order) => {
+                    let model = models.as_ref().map_or("", |models| trim(models.value(row)));
+                    let micros = value as i64 * step.unwrap_or(1);
+                    moment::write(micros, model, order, self.style, &mut styled)
+                        .map_or(model, |()| &styled)
+                }
+            });
+        }
+        cells.finish()
+    }
+}

@@ -1,0 +1,190 @@
+use std::collections::BTreeMap;
+
+use arrow_array::{Array, StringArray};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Distinct, Tally};
+use crate::cell::moment::Order;
+use crate::cell::number::{self, Mark};
+use crate::cell::text::{Spellings, is_text, strings, trimmed};
+use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, whole_key};
+use crate::cell::{EXACT, Notation, is_whole, typed};
+use crate::survey::Role;
+use crate::{Chunk, Result, Witness};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ColumnProfile {
+    /// The cells that are not missing.
+    pub present: u64,
+    /// Typed values, or text read with a decimal point.
+    pub numbers: Tally,
+    /// The levels. Hashing fractions would slow down the commonest column, so they are left out
+    /// unless the column is known to be categorical.
+    pub distinct: Distinct,
+    pub overlap: u32,
+    pub text: Option<Box<TextProfile>>,
+}
+
+/// The other ways to read a text column.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TextProfile {
+    /// With a decimal comma. Meaningless once some cell is `point_only`.
+    pub comma: Tally,
+    pub point_only: Option<Witness>,
+    /// The cells that are numbers only with a decimal comma.
+    pub comma_only: u64,
+    pub booleans: Tally,
+    pub boolean_spellings: BTreeMap<String, u64>,
+    pub day_first: Tally,
+    pub month_first: Tally,
+    pub zero_padded: bool,
+    /// Some whole number is written without `.0`.
+    pub bare: bool,
+    /// How many cells are whole numbers with more digits than an `f64` holds.
+    pub long: u64,
+    /// Some number is neither whole nor such a long one.
+    pub fractions: bool,
+}
+
+impl ColumnProfile {
+    /// The profile of a chunk's column, with its values if they are numbers or booleans.
+    pub fn of(
+        chunk: &Chunk,
+        column: usize,
+        role: Role,
+        may_be_code: bool,
+    ) -> Result<(Self, Option<Vec<f64>>)> {
+        let array = chunk.batch.column(column);
+        let (mut profile, values) = if is_text(array.data_type()) {
+            let (profile, values) = Self::of_text(chunk, &strings(array)?);
+            (profile, Some(values))
+        } else if typed::is_quantity(array.data_type()) {
+            let (numbers, ticks) = Tally::of_typed(chunk, array)?;
+            let codes = if may_be_code && !numbers.fractional { &ticks[..] } else { &[] };
+            let keys = codes.iter().filter(|tick| !tick.is_nan()).map(|&tick| whole_key(tick));
+            let (present, distinct) = (numbers.count(), Distinct::of(keys));
+            (Self { present, numbers, distinct, ..Self::default() }, Some(ticks))
+        } else {
+            (
+                Self {
+                    present: (array.len() - array.logical_null_count()) as u64,
+                    ..Self::default()
+                },
+                None,
+            )
+        };
+        if role == Role::Categorical {
+            let spellings = Spellings::of(array)?;
+            let levels = || {
+                trimmed(&spellings.texts)
+                    .zip(spellings.counts())
+                    .filter(|(cell, _)| !is_missing(cell))
+            };
+            profile.present = levels().map(|(_, count)| count).sum();
+            profile.distinct = Distinct::of(levels().map(|(cell, _)| level_key(cell)));
+        }
+        Ok((profile, values))
+    }
+
+    fn of_text(chunk: &Chunk, texts: &StringArray) -> (Self, Vec<f64>) {
+        let (numbers, mut values) = Tally::of_text(chunk, texts, Notation::Number(Mark::Point));
+        let mut text = TextProfile::default();
+        let (mut keys, mut words) = (Vec::new(), HashMap::<&str, u64>::default());
+        let mut marked = false;
+        for (row, (cell, &value)) in trimmed(texts).zip(&values).enumerate() {
+            if value.is_nan() {
+                *words.entry(cell).or_default() += 1;
+                continue;
+            }
+            let has_mark = || cell.bytes().any(|byte| byte == b'.' || byte == b',');
+            if text.point_only.is_none() && (has_mark() || value.is_infinite()) {
+                marked = true;
+                let is_point_only = number::parse(cell, Mark::Comma).is_none();
+                text.point_only = is_point_only.then(|| Witness::new(chunk.place(row), cell));
+            }
+            if is_whole(value) {
+                let padded = is_zero_padded(cell);
+                text.zero_padded |= padded;
+                text.bare = text.bare || !cell.contains(".0");
+                keys.push(if padded { level_key(cell) } else { whole_key(value) });
+            } else if value.abs() >= EXACT && value.is_finite() && !cell.contains(['e', 'E']) {
+                text.long += 1;
+            } else {
+                text.fractions = true;
+            }
+        }
+        words.retain(|word, _| !is_missing(word));
+        keys.extend(words.keys().map(|word| level_key(word)));
+        let present = numbers.count() + words.values().sum::<u64>();
+        text.read_words(chunk, texts, &words, &mut values);
+        text.comma = if text.point_only.is_some() {
+            Tally::default()
+        } else if marked || text.comma_only > 0 {
+            Tally::of_text(chunk, texts, Notation::Number(Mark::Comma)).0
+        } else {
+            numbers.clone()
+        };
+        let distinct = Distinct::of(keys.into_iter());
+        (Self { present, numbers, distinct, overlap: 0, text: Some(Box::new(text)) }, values)
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.present += other.present;
+        self.numbers.merge(other.numbers);
+        self.distinct.merge(other.distinct);
+        self.overlap = self.overlap.max(other.overlap);
+        if let Some((this, other)) = self.text.as_mut().zip(other.text) {
+            this.merge(*other);
+        }
+    }
+}
+
+impl TextProfile {
+    /// Tries the other notations on the `words` that are no numbers with a decimal point.
+    fn read_words(
+        &mut self,
+        chunk: &Chunk,
+        texts: &StringArray,
+        words: &HashMap<&str, u64>,
+        values: &mut Vec<f64>,
+    ) {
+        let first = trimmed(texts).enumerate().find(|(_, cell)| !is_missing(cell));
+        let stray = first.map(|(row, cell)| Witness::new(chunk.place(row), cell));
+        let read =
+            |notation: Notation| match words.keys().any(|word| notation.parse(word).is_some()) {
+                true => Tally::of_text(chunk, texts, notation),
+                false => (Tally { stray: stray.clone(), ..Tally::default() }, Vec::new()),
+            };
+        self.day_first = read(Notation::Moment(Order::DayFirst)).0;
+        self.month_first = read(Notation::Moment(Order::MonthFirst)).0;
+        let (booleans, flags) = read(Notation::Boolean);
+        if booleans.count() > 0 && booleans.stray.is_none() {
+            *values = flags;
+        }
+        self.booleans = booleans;
+        for (&word, &count) in words {
+            if boolean(word).is_some() {
+                self.boolean_spellings.insert(word.to_owned(), count);
+            } else if number::parse(word, Mark::Comma).is_some() {
+                self.comma_only += count;
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.comma.merge(other.comma);
+        Witness::keep_first(&mut self.point_only, other.point_only);
+        self.comma_only += other.comma_only;
+        self.booleans.merge(other.booleans);
+        for (spelling, count) in other.boolean_spellings {
+            *self.boolean_spellings.entry(spelling).or_default() += count;
+        }
+        self.day_first.merge(other.day_first);
+        self.month_first.merge(other.month_first);
+        self.zero_padded |= other.zero_padded;
+        self.bare |= other.bare;
+        self.long += other.long;
+        self.fractions |= other.fractions;
+    }
+}

@@ -1,0 +1,79 @@
+//! Summaries of chunks that merge, in any order, into all that is needed to type the columns.
+
+mod column;
+mod distinct;
+mod label;
+mod tally;
+
+use odg_core::Error as CoreError;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::column::{ColumnProfile, TextProfile};
+pub(crate) use self::distinct::Distinct;
+pub(crate) use self::label::LabelProfile;
+pub(crate) use self::tally::Tally;
+use crate::survey::Role;
+use crate::{Chunk, Result, Survey};
+
+/// For each column of a chunk, the numbers that profiling read, so that they are not read again.
+pub(crate) type Parsed = Vec<Option<Vec<f64>>>;
+
+/// A summary of some rows of a table. Its size does not grow with them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub(crate) rows: u64,
+    pub(crate) columns: Vec<ColumnProfile>,
+    pub(crate) label: LabelProfile,
+}
+
+impl Profile {
+    /// Takes in the rows of `other`. The default profile is that of no rows.
+    pub fn merge(&mut self, other: Self) -> Result<()> {
+        if self.rows == 0 {
+            *self = other;
+        } else if other.rows > 0 {
+            CoreError::check_length("columns", self.columns.len(), other.columns.len())?;
+            self.rows += other.rows;
+            self.columns.iter_mut().zip(other.columns).for_each(|(this, other)| this.merge(other));
+            self.label.merge(other.label);
+        }
+        Ok(())
+    }
+}
+
+impl Survey {
+    /// Summarises one chunk.
+    pub fn profile(&self, chunk: &Chunk) -> Result<Profile> {
+        Ok(self.profile_and_parse(chunk)?.0)
+    }
+
+    pub(crate) fn profile_and_parse(&self, chunk: &Chunk) -> Result<(Profile, Parsed)> {
+        CoreError::check_length("columns", self.roles.len(), chunk.batch.num_columns())?;
+        let (mut columns, mut parsed) = (Vec::new(), Vec::new());
+        let mut last_set = vec![0; chunk.rows()];
+        for (position, &role) in self.roles.iter().enumerate() {
+            let may_be_code = position == 0 || self.is_named_as_code(position);
+            let (mut column, values) = ColumnProfile::of(chunk, position, role, may_be_code)?;
+            let values = values.filter(|_| role == Role::Inferred);
+            if let Some(values) = &values {
+                column.overlap = overlap(values, position as u32, &mut last_set);
+            }
+            parsed.push(values.filter(|_| column.numbers.count() > 0));
+            columns.push(column);
+        }
+        let label =
+            self.label().map(|(column, verbatim)| LabelProfile::of(chunk, column, verbatim));
+        let label = label.transpose()?.unwrap_or_default();
+        Ok((Profile { rows: chunk.rows() as u64, columns, label }, parsed))
+    }
+}
+
+/// One past the last earlier 0/1 column that is 1 in a row where this one is. Adjacent columns
+/// that do not overlap are a one-hot group.
+fn overlap(values: &[f64], position: u32, last_set: &mut [u32]) -> u32 {
+    if values.iter().any(|&value| value != 0.0 && value != 1.0 && !value.is_nan()) {
+        return 0;
+    }
+    let set = values.iter().zip(last_set).filter(|(value, _)| **value == 1.0);
+    set.map(|(_, last)| std::mem::replace(last, position + 1)).max().unwrap_or(0)
+}

@@ -1,0 +1,98 @@
+use arrow_array::{ArrayRef, StringArray};
+use num_integer::gcd;
+use odg_core::Float;
+use odg_encode::Summary;
+use serde::{Deserialize, Serialize};
+
+use crate::cell::moment::MICROS_PER_DAY;
+use crate::cell::text::trimmed;
+use crate::cell::words::is_missing;
+use crate::cell::{Notation, Style, is_whole, typed};
+use crate::{Chunk, Result, Witness};
+
+/// The cells of a column that are quantities, when it is read in one way.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub summary: Summary,
+    /// Whether some value is not a whole number that an `f64` holds exactly.
+    pub fractional: bool,
+    /// For dates and times, the longest part of a day of which all are multiples.
+    pub grain: u64,
+    pub style: Style,
+    /// The first cell that is neither such a quantity nor missing.
+    pub stray: Option<Witness>,
+    pub infinite: Option<Witness>,
+}
+
+impl Tally {
+    fn of(values: &[f64], witness: impl Fn(usize) -> Witness) -> Self {
+        let summary = Summary::of(values.iter().copied());
+        let is_infinite = |value: &f64| value.abs() > f64::LIMIT;
+        let (low, high) = summary.range();
+        let any_infinite = is_infinite(&low) || is_infinite(&high);
+        Self {
+            summary,
+            fractional: values.iter().any(|&value| !is_whole(value) && !value.is_nan()),
+            infinite: any_infinite
+                .then(|| values.iter().position(is_infinite))
+                .flatten()
+                .map(witness),
+            ..Self::default()
+        }
+    }
+
+    /// The tally of a numeric or temporal column, and its ticks.
+    pub fn of_typed(chunk: &Chunk, array: &ArrayRef) -> Result<(Self, Vec<f64>)> {
+        let ticks = typed::ticks(array)?;
+        let mut tally =
+            Self::of(&ticks, |row| Witness::new(chunk.place(row), &format!("{:e}", ticks[row])));
+        if typed::is_time(array.data_type()) {
+            let day = typed::ticks_per_unit(array.data_type()) as u64;
+            tally.grain = grain(typed::exact_ticks(array)?.iter().flatten(), day);
+        }
+        Ok((tally, ticks))
+    }
+
+    /// The tally of a text column, and its values: NaN where a cell is not in this notation.
+    pub fn of_text(chunk: &Chunk, texts: &StringArray, notation: Notation) -> (Self, Vec<f64>) {
+        let (mut style, mut stray) = (Style::default(), None);
+        let read = |(row, cell)| match notation.parse(cell) {
+            Some((value, spelled)) => {
+                style.merge(spelled);
+                value
+            }
+            None => {
+                if stray.is_none() && !is_missing(cell) {
+                    stray = Some(Witness::new(chunk.place(row), cell));
+                }
+                f64::NAN
+            }
+        };
+        let values = Vec::from_iter(trimmed(texts).enumerate().map(read));
+        let mut tally = Self::of(&values, |row| Witness::new(chunk.place(row), texts.value(row)));
+        if matches!(notation, Notation::Moment(_)) && tally.count() > 0 {
+            let micros = values.iter().filter(|value| !value.is_nan()).map(|&value| value as i64);
+            tally.grain = grain(micros, MICROS_PER_DAY);
+        }
+        (Self { style, stray, ..tally }, values)
+    }
+
+    pub fn count(&self) -> u64 {
+        self.summary.count()
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.summary.merge(&other.summary);
+        self.fractional |= other.fractional;
+        self.grain = gcd(self.grain, other.grain);
+        self.style.merge(other.style);
+        Witness::keep_first(&mut self.stray, other.stray);
+        Witness::keep_first(&mut self.infinite, other.infinite);
+    }
+}
+
+fn grain(ticks: impl Iterator<Item = i64>, day: u64) -> u64 {
+    ticks
+        .map(i64::unsigned_abs)
+        .fold(day, |grain, tick| if tick % grain == 0 { grain } else { gcd(grain, tick) })
+}

@@ -1,0 +1,175 @@
+//! Files to chunks of rows. The format is told from the contents, not from the name.
+
+mod arff;
+mod blocks;
+mod layout;
+mod parquet;
+mod records;
+mod text;
+
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use odg_core::Control;
+
+use self::parquet::{ParquetChunks, Storage};
+use self::text::TextChunks;
+use crate::{Chunk, Error, Header, Result, Table};
+
+const PARQUET: &[u8] = b"PAR1";
+const GZIP: &[u8] = b"\x1f\x8b";
+const UNSUPPORTED: [(&[u8], &str); 5] = [
+    (b"PK\x03\x04", "an Excel workbook or a zip archive"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
+    (b"\xfd7zXZ", "compressed with xz"),
+    (b"ARROW1", "an Arrow or Feather file"),
+];
+
+/// What to assume of a text file, instead of what it looks like.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ReadOptions {
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// The ASCII character between cells. A space stands for any run of spaces and tabs.
+    pub separator: Option<u8>,
+}
+
+enum Chunks {
+    Text(TextChunks),
+    Parquet(ParquetChunks),
+}
+
+/// An open file, as an iterator over chunks of its rows. It holds only a few at a time.
+pub struct Reader {
+    header: Header,
+    chunks: Chunks,
+    rows: u64,
+}
+
+impl Reader {
+    /// Opens a file, or a folder of Parquet files.
+    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+        if path.is_dir() {
+            return Self::parquet(Storage::folder(path)?);
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Self::new(file, options);
+        }
+        match peek(file)? {
+            (magic, _) if magic.starts_with(PARQUET) => {
+                Self::parquet(vec![Storage::File(path.into())])
+            }
+            (magic, input) if magic.starts_with(GZIP) => Self::new(input, options),
+            (magic, input) => Self::plain(&magic, input, metadata.len(), options),
+        }
+    }
+
+    /// Reads from a stream, such as standard input.
+    pub fn new(input: impl Read + Send + 'static, options: ReadOptions) -> Result<Self> {
+        match peek(input)? {
+            (magic, input) if magic.starts_with(GZIP) => {
+                let (magic, input) = peek(MultiGzDecoder::new(input))?;
+                Self::plain(&magic, input, 0, options)
+            }
+            (magic, input) => Self::plain(&magic, input, 0, options),
+        }
+    }
+
+    fn plain(magic: &[u8], mut input: Input, size: u64, options: ReadOptions) -> Result<Self> {
+        if let Some((_, what)) = UNSUPPORTED.iter().find(|(start, _)| magic.starts_with(start)) {
+            return Err(Error::Unsupported(format!(
+                "the file is {what}; save it as CSV or Parquet"
+            )));
+        }
+        if magic.starts_with(PARQUET) {
+            let mut bytes = Vec::new();
+            input.read_to_end(&mut bytes)?;
+            return Self::parquet(vec![Storage::Memory(bytes.into())]);
+        }
+        let (header, chunks) = TextChunks::open(input, size, options)?;
+        Ok(Self { header, chunks: Chunks::Text(chunks), rows: 0 })
+    }
+
+    fn parquet(files: Vec<Storage>) -> Result<Self> {
+        let (header, chunks) = ParquetChunks::open(files)?;
+        Ok(Self { header, chunks: Chunks::Parquet(chunks), rows: 0 })
+    }
+
+    /// The columns, and the layout of a text file.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The number of rows: exact for Parquet, an estimate for a text file, and unknown for a
+    /// stream or a compressed file.
+    pub fn expected_rows(&self) -> Option<u64> {
+        match &self.chunks {
+            Chunks::Text(chunks) => chunks.expected_rows(),
+            Chunks::Parquet(chunks) => Some(chunks.rows()),
+        }
+    }
+
+    /// The chunks, with their progress reported as `stage`.
+    pub(crate) fn watched(
+        self,
+        stage: &'static str,
+        control: &Control,
+    ) -> impl Iterator<Item = Result<Chunk>> + Send {
+        let advance = control.stage(stage, self.expected_rows().unwrap_or(0) as usize);
+        self.map(move |chunk| chunk.and_then(|chunk| Ok(advance(chunk.rows()).map(|()| chunk)?)))
+    }
+
+    /// Reads all the rows, unless they and their features would take more than `memory` bytes.
+    pub fn into_table_within(self, memory: u64, control: &Control) -> Result<Option<Table>> {
+        let (header, expected) = (self.header.clone(), self.expected_rows().unwrap_or(0));
+        let (mut chunks, mut bytes) = (Vec::new(), 0);
+        for chunk in self.watched("reading", control) {
+            let chunk = chunk?;
+            bytes += chunk.bytes_with_features();
+            if bytes as f64 * (expected as f64 / chunk.end().max(1) as f64).max(1.0) > memory as f64
+            {
+                return Ok(None);
+            }
+            chunks.push(chunk);
+        }
+        Table::from_chunks(header, chunks).map(Some)
+    }
+
+    /// Reads all the rows.
+    pub fn into_table(self, control: &Control) -> Result<Table> {
+        Table::from_chunks(
+            self.header.clone(),
+            self.watched("reading", control).collect::<Result<_>>()?,
+        )
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let chunk = match &mut self.chunks {
+            Chunks::Text(chunks) => chunks.next(),
+            Chunks::Parquet(chunks) => chunks.next().transpose(),
+        };
+        Some(chunk?.map(|chunk| {
+            let chunk = Chunk { start: self.rows, ..chunk };
+            self.rows = chunk.end();
+            chunk
+        }))
+    }
+}
+
+type Input = Box<dyn Read + Send>;
+
+/// The first bytes of a stream, and the whole stream.
+fn peek(mut input: impl Read + Send + 'static) -> Result<(Vec<u8>, Input)> {
+    let mut magic = Vec::new();
+    input.by_ref().take(8).read_to_end(&mut magic)?;
+    Ok((magic.clone(), Box::new(Cursor::new(magic).chain(input))))
+}

@@ -1,0 +1,202 @@
+//! Resampling a table that is in memory.
+
+pub(crate) mod edit;
+pub(crate) mod nursery;
+pub(crate) mod pool;
+mod vote;
+
+use std::ops::Range;
+
+use arrow_array::RecordBatch;
+use odg::{Dataset, NewRow, Origin, Patch};
+use odg_core::{Control, Matrix, RowId, parallel};
+
+use self::edit::Edits;
+use self::nursery::Nursery;
+use self::pool::Pool;
+use self::vote::Embedding;
+use crate::table::rows_per_chunk;
+use crate::{Chunk, Labelled, Levels, Method, Output, Provenance, Report, Result, Rows, pipeline};
+
+/// The result of resampling a table. Its rows are made when they are asked for.
+#[derive(Debug)]
+pub struct Resampled<'a> {
+    data: &'a Labelled,
+    patch: Patch<f64>,
+    /// The valid cells of each chunk's moved rows.
+    moved: Vec<Option<RecordBatch>>,
+    nursery: Option<Nursery>,
+    levels: Levels,
+    control: Control,
+    report: Report,
+}
+
+/// A piece of the output.
+enum Piece {
+    Chunk(usize),
+    New(Range<usize>),
+}
+
+impl Labelled {
+    /// Runs `method`.
+    ///
+    /// ```
+    /// use odg_table::{Format, Method, Options, Output, Table};
+    ///
+    /// let table = Table::from_bytes("age,plan,churn\n31,a,no\n45,b,no\n52,a,no\n23,b,yes\n")?;
+    /// let method = Method::new(odg::methods::smote(5)?);
+    /// let data = table.labelled(&Options::default(), method.control())?;
+    /// let (mut csv, format) = (Vec::new(), Format::Text { separator: b',', gzip: false });
+    /// data.resample(&method)?.write(Output { sink: &mut csv, format, provenance: false })?;
+    /// assert!(csv.ends_with(b"52,a,no\n23,b,yes\n23,b,yes\n23,b,yes\n"));
+    /// # Ok::<(), odg_table::Error>(())
+    /// ```
+    pub fn resample(&self, method: &Method) -> Result<Resampled<'_>> {
+        let (plan, levels) = (self.plan(), method.levels);
+        let ballots = vote::ballots(self, levels)?;
+        let embedding = match levels {
+            Levels::Nearest => {
+                Embedding { values: self.matrix()?, ranges: plan.encoder().ranges().clone() }
+            }
+            Levels::Smotenc => {
+                vote::by_median_deviation(self, method.resampler.geometry().scaling)?
+            }
+            Levels::Smoten => vote::by_value_difference(self, &ballots)?,
+        };
+        let dataset = Dataset::new(embedding.matrix()?, self.classes())?
+            .with_ranges(embedding.ranges.clone())?;
+        let patch =
+            method.resampler.apply(&dataset.with_names(&plan.class_names()), &method.target)?;
+        if levels != Levels::Nearest && !patch.moved().is_empty() {
+            return Err(crate::Error::Unsupported("SMOTE-NC and SMOTE-N cannot move rows".into()));
+        }
+
+        let sources = self.sources(patch.added());
+        let mut nursery = None;
+        if !sources.is_empty() {
+            let columns = pipeline::map(0..plan.columns().len(), |column| {
+                self.table().gather(column, &sources)
+            })?;
+            let mut batch = RecordBatch::try_new(plan.header().schema.clone(), columns)?;
+            if !ballots.is_empty() {
+                let neighbours = vote::neighbours(self, &embedding, &sources, method)?;
+                batch = vote::elect(self, &batch, &ballots, &neighbours)?;
+            }
+            let members = sources.iter().map(|&row| (row.into(), self.classes()[row as usize]));
+            nursery = Some(Nursery::new(
+                Pool::new(plan, batch, ballots.is_empty())?,
+                members,
+                method.seed(),
+            ));
+        }
+        drop(embedding);
+
+        let moved = pipeline::map(self.table().chunks(), |chunk| {
+            edits(&patch, chunk).moved_cells(plan, chunk, method.seed())
+        })?;
+        let rounded = pipeline::map(moved.iter().flatten(), |cells| plan.encode(cells))?.concat();
+        let put_back = if rounded.is_empty() {
+            0
+        } else {
+            patch.count_put_back(Matrix::new(&rounded, plan.encoder().width())?)?
+        };
+        let report = Report { run: patch.report().clone(), put_back, remarks: plan.remarks() };
+        Ok(Resampled {
+            data: self,
+            patch,
+            moved,
+            nursery,
+            levels,
+            control: method.control().clone(),
+            report,
+        })
+    }
+
+    /// The rows that `new` ones may take cells from, in rising order.
+    fn sources(&self, new: &[NewRow]) -> Vec<RowId> {
+        let mut used = vec![false; self.classes().len()];
+        for row in new {
+            let partner =
+                row.partner.filter(|&partner| self.classes()[partner as usize] == row.class);
+            [row.parent].into_iter().chain(partner).for_each(|source| used[source as usize] = true);
+        }
+        (0..).zip(used).filter_map(|(row, used)| used.then_some(row)).collect()
+    }
+}
+
+fn edits(patch: &Patch<f64>, chunk: &Chunk) -> Edits {
+    let within = |rows: &[RowId]| {
+        let before = |end| rows.partition_point(|&row| u64::from(row) < end);
+        before(chunk.start)..before(chunk.end())
+    };
+    let positions =
+        |rows: &[RowId]| rows[within(rows)].iter().map(|row| row - chunk.start as RowId).collect();
+    let (moved, width) =
+        (within(patch.moved()), patch.moved_values().len() / patch.moved().len().max(1));
+    let points = patch.moved_values()[moved.start * width..moved.end * width].to_vec();
+    Edits { removed: positions(patch.removed()), moved: positions(patch.moved()), points }
+}
+
+impl Resampled<'_> {
+    /// What was done.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The changes to the encoded rows, with the spheres.
+    pub fn patch(&self) -> &Patch<f64> {
+        &self.patch
+    }
+
+    /// The whole output: the surviving input rows in order, then the new rows by class.
+    pub fn rows(&self) -> Result<Vec<Rows>> {
+        pipeline::map(self.pieces(), |piece| self.make(piece))
+    }
+
+    /// Writes the whole output, without holding it in memory.
+    pub fn write(&self, output: Output<'_>) -> Result<()> {
+        let advance = self.control.stage("writing", self.pieces().count());
+        output.write(
+            self.data.plan(),
+            self.pieces().map(|piece| Ok(advance(1).map(|()| piece)?)),
+            |piece| self.make(piece),
+        )
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = Piece> + Send {
+        let new = parallel::blocks(
+            self.patch.added().len(),
+            rows_per_chunk(self.data.plan().columns().len()),
+        );
+        (0..self.moved.len()).map(Piece::Chunk).chain(new.map(Piece::New))
+    }
+
+    fn make(&self, piece: Piece) -> Result<Rows> {
+        self.control.check()?;
+        let plan = self.data.plan();
+        match (piece, &self.nursery) {
+            (Piece::Chunk(nth), _) => {
+                let chunk = &self.data.table().chunks()[nth];
+                let classes = &self.data.classes()[chunk.start as usize..chunk.end() as usize];
+                edits(&self.patch, chunk).apply(plan, chunk, classes, self.moved[nth].as_ref())
+            }
+            (Piece::New(rows), Some(nursery)) => {
+                let provenance = self.patch.added()[rows.clone()].iter().map(|row| Provenance {
+                    origin: Origin::Synthetic,
+                    class: row.class,
+                    parent: row.parent.into(),
+                    partner: row.partner.map(Into::into),
+                });
+                let width = plan.encoder().width();
+                let points = (self.levels != Levels::Smoten).then(|| {
+                    Matrix::new(
+                        &self.patch.added_values()[rows.start * width..rows.end * width],
+                        width,
+                    )
+                });
+                nursery.rows(plan, rows.start as u64, provenance.collect(), points.transpose()?)
+            }
+            (Piece::New(_), None) => unreachable!("a new row has a parent"),
+        }
+    }
+}

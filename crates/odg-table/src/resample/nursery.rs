@@ -1,0 +1,74 @@
+//! New rows: from drawn points and their provenance to valid cells.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use arrow_cast::cast;
+use foldhash::HashMap;
+use odg_core::{Error as CoreError, Matrix, Seed};
+
+use super::pool::{Lineage, Pool};
+use crate::cell::text::is_text;
+use crate::{Plan, Provenance, Result, Rows};
+
+/// The input rows that new ones may take cells from.
+#[derive(Debug)]
+pub(crate) struct Nursery {
+    pool: Pool,
+    /// For an input row, its position in the pool and its class.
+    members: HashMap<u64, (u32, u32)>,
+    seed: Seed,
+}
+
+impl Nursery {
+    /// `members` are the pool's rows: the position of each in the input, and its class.
+    pub fn new(pool: Pool, members: impl Iterator<Item = (u64, u32)>, seed: Seed) -> Self {
+        let members = members.zip(0..).map(|((row, class), position)| (row, (position, class)));
+        Self { pool, members: members.collect(), seed: seed.named("new cells") }
+    }
+
+    /// The new rows from number `first` on. Without `points` each is a copy of its parent.
+    pub fn rows(
+        &self,
+        plan: &Plan,
+        first: u64,
+        provenance: Vec<Provenance>,
+        points: Option<Matrix<'_, f64>>,
+    ) -> Result<Rows> {
+        let lineage = |(number, row): (u64, &Provenance)| {
+            let unknown =
+                || CoreError::NoSuchRow { row: row.parent as usize, rows: plan.rows() as usize };
+            let &(parent, _) = self.members.get(&row.parent).ok_or_else(unknown)?;
+            let partner = row.partner.and_then(|partner| self.members.get(&partner));
+            let partner = partner
+                .filter(|(_, class)| *class == row.class)
+                .map_or(parent, |partner| partner.0);
+            Ok(Lineage { parent, partner, seed: self.seed.child(number) })
+        };
+        let lineages = (first..).zip(&provenance).map(lineage).collect::<Result<Vec<_>>>()?;
+        let batch = respell_label(plan, self.pool.rows(plan, &lineages, points)?, &provenance)?;
+        Ok(Rows { batch, provenance })
+    }
+}
+
+/// A parent's `yes ` must not multiply where the class is usually spelled `Yes`.
+fn respell_label(
+    plan: &Plan,
+    batch: RecordBatch,
+    provenance: &[Provenance],
+) -> Result<RecordBatch> {
+    let has_variants = plan.classes().iter().any(|class| !class.variants.is_empty());
+    let label = plan.label().map(|label| label.column);
+    let Some(label) =
+        label.filter(|&label| has_variants && is_text(batch.column(label).data_type()))
+    else {
+        return Ok(batch);
+    };
+    let names = provenance.iter().map(|row| &plan.classes()[row.class as usize].spelling);
+    let mut arrays = batch.columns().to_vec();
+    arrays[label] = cast(
+        &(Arc::new(StringArray::from_iter_values(names)) as ArrayRef),
+        arrays[label].data_type(),
+    )?;
+    Ok(RecordBatch::try_new(batch.schema(), arrays)?)
+}

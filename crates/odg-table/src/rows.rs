@@ -1,0 +1,58 @@
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use arrow_schema::{Field, Schema};
+use odg::Origin;
+use odg_core::param::Choice;
+
+use crate::survey::{PROVENANCE, name};
+use crate::{Error, Result};
+
+/// Where a row of the output comes from. Rows are positions in the input, counting from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Provenance {
+    /// How it came about.
+    pub origin: Origin,
+    /// The number of its class.
+    pub class: u32,
+    /// The row itself or, for a new one, the row that it was drawn from.
+    pub parent: u64,
+    /// The row that a new one was drawn towards.
+    pub partner: Option<u64>,
+}
+
+/// Consecutive rows of the output.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    /// The cells, in the input's columns and types.
+    pub batch: RecordBatch,
+    /// Where each row comes from.
+    pub provenance: Vec<Provenance>,
+}
+
+impl Rows {
+    /// The cells, followed by the columns `_origin`, `_parent` and `_partner`.
+    pub fn with_provenance(&self) -> Result<RecordBatch> {
+        let schema = self.batch.schema();
+        if let Some(field) = schema.fields().iter().find(|field| PROVENANCE.contains(&name(field)))
+        {
+            let problem = "is in the input already, so provenance cannot be added".into();
+            return Err(Error::Column { column: field.name().clone(), problem });
+        }
+        let rows = || self.provenance.iter();
+        let added: [ArrayRef; 3] = [
+            Arc::new(StringArray::from_iter_values(rows().map(|row| row.origin.name()))),
+            Arc::new(Int64Array::from_iter_values(rows().map(|row| row.parent as i64))),
+            Arc::new(Int64Array::from_iter(
+                rows().map(|row| row.partner.map(|partner| partner as i64)),
+            )),
+        ];
+        let field = |(name, array): (&&str, &ArrayRef)| {
+            Arc::new(Field::new(*name, array.data_type().clone(), true))
+        };
+        let fields =
+            schema.fields().iter().cloned().chain(PROVENANCE.iter().zip(&added).map(field));
+        let schema = Schema::new_with_metadata(Vec::from_iter(fields), schema.metadata().clone());
+        Ok(RecordBatch::try_new(Arc::new(schema), [self.batch.columns(), &added].concat())?)
+    }
+}

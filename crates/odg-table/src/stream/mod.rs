@@ -1,0 +1,119 @@
+//! Resampling a table that does not fit in memory, in passes over its chunks.
+//!
+//! | Pass | For each chunk | Merged into |
+//! |---|---|---|
+//! | 1 | [`Survey::profile`] | a [`Profile`], from which the [`Plan`] follows |
+//! | 2 | [`Job::census`] | a [`Census`], which holds the minority |
+//! | 3 | [`Search::add`], if [`Search::needs_pass`] | a [`Summary`] of the majority near it |
+//! | 4 | [`Execution::edit`]; then [`Execution::draw`] for each block | the output |
+//!
+//! The merged states do not depend on how the rows are cut or on the order of merging, and
+//! [`to_bytes`] lets them travel between machines. [`plan`] and [`resample`] run the passes over
+//! a file. With two classes, the output is that of [`Labelled::resample`](crate::Labelled::resample).
+
+mod census;
+mod execution;
+mod search;
+
+pub use odg::stream::Summary;
+use odg_core::Control;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::census::{Census, Job};
+pub use self::execution::Execution;
+pub use self::search::Search;
+use crate::{
+    Chunk, Error, Method, Options, Output, Plan, Profile, Reader, Report, Result, Survey, pipeline,
+};
+
+/// The first pass: types the columns and counts the classes.
+pub fn plan(reader: Reader, options: &Options, control: &Control) -> Result<Plan> {
+    let (survey, mut profile) = (Survey::new(reader.header(), options)?, Profile::default());
+    pipeline::run(
+        reader.watched("typing", control),
+        |chunk| survey.profile(&chunk),
+        |part| profile.merge(part),
+    )?;
+    survey.plan(&profile)
+}
+
+/// The other passes, for each of which `open` reads the table anew. The rows that are held stay
+/// within about `memory` bytes.
+pub fn resample(
+    open: impl Fn() -> Result<Reader>,
+    plan: Plan,
+    method: Method,
+    memory: u64,
+    output: Output<'_>,
+) -> Result<Report> {
+    let control = method.control().clone();
+    let job = Job::new(plan, method, memory)?;
+    let mut census = job.empty_census()?;
+    pipeline::run(
+        open()?.watched("counting", &control),
+        |chunk| job.census(&chunk),
+        |part| census.merge(part),
+    )?;
+
+    let search = job.search(census)?;
+    let mut summary = search.start();
+    if search.needs_pass() {
+        let encode = |chunk| Encoded::new(search.plan(), &chunk);
+        let add = |chunk: Encoded| search.add_encoded(&mut summary, &chunk);
+        pipeline::run(open()?.watched("searching", &control), encode, add)?;
+    }
+
+    enum Piece {
+        Chunk(Chunk),
+        Block(usize),
+    }
+    search.execute(summary, |execution| {
+        let chunks = open()?.watched("writing", &control).map(|chunk| chunk.map(Piece::Chunk));
+        let advance = control.stage("drawing", execution.blocks());
+        let blocks =
+            (0..execution.blocks()).map(|block| Ok(advance(1).map(|()| Piece::Block(block))?));
+        output.write(search.plan(), chunks.chain(blocks), |piece| match piece {
+            Piece::Chunk(chunk) => execution.edit(&chunk),
+            Piece::Block(block) => execution.draw(block),
+        })?;
+        execution.report()
+    })?
+}
+
+/// A chunk as rows of the matrix.
+struct Encoded {
+    start: u64,
+    width: usize,
+    values: Vec<f64>,
+    classes: Vec<u32>,
+}
+
+impl Encoded {
+    fn new(plan: &Plan, chunk: &Chunk) -> Result<Self> {
+        let (values, classes) = (plan.encode(&chunk.batch)?, plan.classes_of(&chunk.batch)?);
+        Ok(Self { start: chunk.start, width: plan.encoder().width(), values, classes })
+    }
+
+    fn view(&self) -> Result<odg::stream::Chunk<'_, f64>> {
+        Ok(odg::stream::Chunk::new(
+            self.start,
+            odg::Matrix::new(&self.values, self.width)?,
+            &self.classes,
+        )?)
+    }
+}
+
+/// A [`Profile`], [`Census`] or [`Summary`] as bytes, for the same release of this crate to read.
+pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
+    postcard::to_allocvec(state).map_err(unreadable)
+}
+
+/// The state that [`to_bytes`] wrote.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(unreadable)
+}
+
+fn unreadable(error: postcard::Error) -> Error {
+    Error::Unsupported(format!("a partial result could not be passed on: {error}"))
+}

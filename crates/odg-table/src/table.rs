@@ -1,0 +1,162 @@
+use std::io::Cursor;
+use std::path::Path;
+
+use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_schema::SchemaRef;
+use arrow_select::{concat::concat, take::take};
+use odg_core::{Control, RowId, parallel};
+
+use crate::limits::MAX_COLUMNS;
+use crate::{Error, Place, ReadOptions, Reader, Result};
+
+/// How many rows make a chunk that is worth a thread and still fits the processor's cache.
+pub(crate) fn rows_per_chunk(columns: usize) -> usize {
+    ((1 << 18) / columns.max(1)).clamp(256, 1 << 15)
+}
+
+/// How a text file was laid out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Layout {
+    /// The byte between cells. A space stands for any run of spaces and tabs.
+    pub separator: u8,
+    /// Whether the file names its columns. If not, they are `column_1`, `column_2` and so on.
+    pub named: bool,
+    /// The last line of any text above the table, which is left out.
+    pub title_ends: Option<u64>,
+    /// The columns that an ARFF or KEEL header declares to be nominal.
+    pub nominal: Vec<usize>,
+    /// The column that a KEEL header declares to be the output.
+    pub output: Option<String>,
+}
+
+/// What is known of a table before its rows are read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Header {
+    /// The columns. Those of a text file are all strings, which hold each cell as it was written.
+    pub schema: SchemaRef,
+    /// The layout, if the table is a text file.
+    pub layout: Option<Layout>,
+}
+
+impl Header {
+    /// The header of a table that is no text file.
+    pub fn new(schema: SchemaRef) -> Result<Self> {
+        check_width(schema.fields().len())?;
+        Ok(Self { schema, layout: None })
+    }
+}
+
+pub(crate) fn check_width(columns: usize) -> Result<()> {
+    if columns > MAX_COLUMNS { Err(Error::TooManyColumns(columns)) } else { Ok(()) }
+}
+
+/// Consecutive rows of a table.
+#[derive(Debug, Clone)]
+pub struct Chunk {
+    /// The rows.
+    pub batch: RecordBatch,
+    /// The position of the first in the whole table.
+    pub start: u64,
+    /// Each row's line, for a text file.
+    pub(crate) lines: Vec<u64>,
+}
+
+impl Chunk {
+    /// The rows of `batch`, the first of which is row `start` of its table.
+    pub fn new(batch: RecordBatch, start: u64) -> Self {
+        Self { batch, start, lines: Vec::new() }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.batch.num_rows()
+    }
+
+    pub(crate) fn end(&self) -> u64 {
+        self.start + self.rows() as u64
+    }
+
+    /// The memory that the rows take, as cells and as features.
+    pub(crate) fn bytes_with_features(&self) -> u64 {
+        (self.batch.get_array_memory_size() + 8 * self.rows() * (self.batch.num_columns() + 2))
+            as u64
+    }
+
+    pub(crate) fn place(&self, row: usize) -> Place {
+        self.lines.get(row).map_or(Place::Row(self.start + row as u64), |&line| Place::Line(line))
+    }
+}
+
+/// A table in memory, with at least one row.
+#[derive(Debug, Clone)]
+pub struct Table {
+    header: Header,
+    chunks: Vec<Chunk>,
+}
+
+impl Table {
+    /// Views Arrow record batches as a table, without copying them.
+    pub fn new(schema: SchemaRef, batches: impl IntoIterator<Item = RecordBatch>) -> Result<Self> {
+        let (mut chunks, mut start) = (Vec::new(), 0);
+        for batch in batches {
+            let batch = RecordBatch::try_new(schema.clone(), batch.columns().to_vec())?;
+            for rows in parallel::blocks(batch.num_rows(), rows_per_chunk(batch.num_columns())) {
+                chunks.push(Chunk::new(batch.slice(rows.start, rows.len()), start));
+                start += rows.len() as u64;
+            }
+        }
+        Self::from_chunks(Header::new(schema)?, chunks)
+    }
+
+    /// Reads a file in any supported format, or a folder of Parquet files.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Reader::open(path.as_ref(), ReadOptions::default())?.into_table(&Control::default())
+    }
+
+    /// Reads the contents of a file in any supported format.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Reader::new(Cursor::new(bytes.into()), ReadOptions::default())?
+            .into_table(&Control::default())
+    }
+
+    pub(crate) fn from_chunks(header: Header, chunks: Vec<Chunk>) -> Result<Self> {
+        let (table, limit) = (Self { header, chunks }, odg_core::Matrix::<f64>::MAX_ROWS);
+        match table.rows() {
+            0 => Err(Error::Empty),
+            rows if rows > limit => Err(odg_core::Error::TooManyRows { rows, limit }.into()),
+            _ => Ok(table),
+        }
+    }
+
+    /// The columns, and the layout of a text file.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.chunks.last().map_or(0, |chunk| chunk.end() as usize)
+    }
+
+    /// The rows, in order.
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.chunks
+    }
+
+    /// The cells of one column in `rows`, which are sorted and not empty.
+    pub(crate) fn gather(&self, column: usize, rows: &[RowId]) -> Result<ArrayRef> {
+        let (mut parts, mut rest) = (Vec::new(), rows);
+        for chunk in &self.chunks {
+            let here;
+            (here, rest) = rest.split_at(rest.partition_point(|&row| u64::from(row) < chunk.end()));
+            if !here.is_empty() {
+                let here = here.iter().map(|row| row - chunk.start as RowId);
+                parts.push(take(
+                    chunk.batch.column(column),
+                    &UInt32Array::from_iter_values(here),
+                    None,
+                )?);
+            }
+        }
+        Ok(concat(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))?)
+    }
+}

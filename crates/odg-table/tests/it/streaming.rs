@@ -1,0 +1,114 @@
+use arrow_select::concat::concat_batches;
+use odg::Control;
+use odg_table::stream::{self, Census, Job, from_bytes, to_bytes};
+use odg_table::{
+    Chunk, Format, Levels, Method, Options, Output, Profile, ReadOptions, Reader, Rows, Survey,
+};
+
+use crate::{TSV, customers, load, method, written};
+
+const METHODS: [&str; 9] = [
+    "odg-local",
+    "odg",
+    "ccr",
+    "smote",
+    "borderline1",
+    "borderline2",
+    "adasyn",
+    "random-over",
+    "random-under",
+];
+const MEMORY: u64 = 1 << 30;
+
+fn travel<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
+    from_bytes(&to_bytes(state).unwrap()).unwrap()
+}
+
+#[test]
+fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory() {
+    let data = load(&customers(700));
+    let (header, whole) = (data.table().header(), &data.table().chunks()[0].batch);
+    let chunks = Vec::from_iter(
+        (0..700)
+            .step_by(93)
+            .map(|start| Chunk::new(whole.slice(start, 93.min(700 - start)), start as u64)),
+    );
+    let (survey, mut profile) =
+        (Survey::new(header, &Options::default()).unwrap(), Profile::default());
+    chunks
+        .iter()
+        .rev()
+        .for_each(|chunk| profile.merge(travel(&survey.profile(chunk).unwrap())).unwrap());
+    let joined = |rows: Vec<Rows>| {
+        let batches = Vec::from_iter(rows.iter().map(|rows| rows.with_provenance().unwrap()));
+        concat_batches(&batches[0].schema(), &batches).unwrap()
+    };
+    for name in METHODS {
+        let job = Job::new(survey.plan(&profile).unwrap(), method(name), MEMORY).unwrap();
+        let mut census: Census = job.empty_census().unwrap();
+        chunks
+            .iter()
+            .rev()
+            .for_each(|chunk| census.merge(travel(&job.census(chunk).unwrap())).unwrap());
+        let search = job.search(travel(&census)).unwrap();
+        let mut summary = search.start();
+        for chunk in chunks.iter().rev() {
+            let mut part = search.start();
+            search.add(&mut part, chunk).unwrap();
+            search.survey().merge(&mut summary, &travel(&part)).unwrap();
+        }
+        let outcome = search.execute(summary, |execution| {
+            let edited = chunks.iter().map(|chunk| execution.edit(chunk).unwrap());
+            let drawn = (0..execution.blocks()).map(|block| execution.draw(block).unwrap());
+            (joined(edited.chain(drawn).collect()), execution.report().unwrap())
+        });
+        let expected = data.resample(&method(name)).unwrap();
+        assert_eq!(
+            outcome.unwrap(),
+            (joined(expected.rows().unwrap()), expected.report().clone()),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
+    let (folder, control) = (tempfile::tempdir().unwrap(), Control::default());
+    for (name, rows) in [("a.parquet", 300), ("b.parquet", 200)] {
+        let sink = &mut std::fs::File::create(folder.path().join(name)).unwrap();
+        let (data, output) =
+            (load(&customers(rows)), Output { sink, format: Format::Parquet, provenance: false });
+        data.resample(&method("none")).unwrap().write(output).unwrap();
+    }
+    std::fs::write(folder.path().join("_SUCCESS"), "").unwrap();
+    let open = || Reader::open(folder.path(), ReadOptions::default());
+    let data = open()
+        .unwrap()
+        .into_table(&control)
+        .unwrap()
+        .labelled(&Options::default(), &control)
+        .unwrap();
+    assert_eq!(data.table().rows(), 500);
+    let (plan, mut bytes) =
+        (stream::plan(open().unwrap(), &Options::default(), &control).unwrap(), Vec::new());
+    stream::resample(
+        open,
+        plan,
+        method("odg"),
+        MEMORY,
+        Output { sink: &mut bytes, format: TSV, provenance: true },
+    )
+    .unwrap();
+    assert_eq!(bytes, written(&data, &method("odg"), TSV));
+}
+
+#[test]
+fn what_cannot_stream_is_refused_before_any_pass() {
+    let plan = load(&customers(100)).plan().clone();
+    let refusal = |method, memory| Job::new(plan.clone(), method, memory).unwrap_err().to_string();
+    assert!(refusal(method("enn"), MEMORY).contains("needs all majority rows"));
+    assert!(
+        refusal(Method { levels: Levels::Smotenc, ..method("smote") }, MEMORY).contains("SMOTE-NC")
+    );
+    assert!(refusal(method("smote"), 1000).contains("their 20 rows"));
+}

@@ -1,0 +1,73 @@
+//! SMOTE-NC and SMOTE-N against their definitions, by brute force.
+
+use odg_table::{Levels, Method};
+
+use crate::{cells, class, csv, method, pick, resampled};
+
+type Row = Vec<String>;
+
+/// Checks that each new row's partner is among its parent's five nearest rows by `distance`, and
+/// that its levels in `voted` are the most frequent among those.
+fn check(text: &str, method: &Method, voted: &[usize], distance: impl Fn(&Row, &Row) -> f64) {
+    let (input, output) = (cells(text), resampled(text, method));
+    assert_eq!(output.len(), input.len() / 5 * 8);
+    let mut decided = 0;
+    for row in &output[input.len()..] {
+        let [parent, partner] = [2, 1].map(|back| row[row.len() - back].parse::<usize>().unwrap());
+        let from_parent = |other: usize| distance(&input[parent], &input[other]);
+        let mut others = Vec::from_iter(
+            (0..input.len()).filter(|&other| other != parent && class(other) == "yes"),
+        );
+        others.sort_by(|&a, &b| from_parent(a).total_cmp(&from_parent(b)));
+        assert!(from_parent(partner) <= from_parent(others[4]) + 1e-9);
+        if from_parent(others[5]) - from_parent(others[4]) > 1e-9 {
+            decided += 1;
+            for &column in voted {
+                let votes = |level: &String| {
+                    others[..5].iter().filter(|&&other| input[other][column] == *level).count()
+                };
+                assert_eq!(
+                    Some(votes(&row[column])),
+                    input.iter().map(|row| votes(&row[column])).max()
+                );
+            }
+        }
+    }
+    assert!(decided > 20);
+}
+
+#[test]
+fn smotenc_weighs_a_level_by_the_median_deviation() {
+    let text = csv("a\tb\tc\tp\tq\tclass", 200, |row| {
+        let [a, b, c, p, q] = [(0, 300), (1, 100), (2, 20), (3, 3), (4, 4)]
+            .map(|(salt, bound)| pick(row, salt, bound));
+        format!("{a}.5\t{b}.5\t{c}.5\tp{p}\tq{q}\t{}", class(row))
+    });
+    let number = |row: &Row, column: usize| row[column].parse::<f64>().unwrap();
+    let middle =
+        Vec::from_iter(cells(&text).iter().filter(|row| row[5] == "yes").map(|row| number(row, 1)));
+    let variance = middle.iter().map(|x| x * x).sum::<f64>() / 40.0
+        - (middle.iter().sum::<f64>() / 40.0).powi(2);
+    let smotenc =
+        Method { levels: Levels::Smotenc, ..Method::new(odg::methods::smote(5).unwrap()) };
+    check(&text, &smotenc, &[3, 4], |a, b| {
+        let numeric: f64 =
+            (0..3).map(|column| (number(a, column) - number(b, column)).powi(2)).sum();
+        numeric + variance * (3..5).filter(|&column| a[column] != b[column]).count() as f64
+    });
+}
+
+#[test]
+fn smoten_measures_value_differences() {
+    let text = csv("p\tq\tn\tclass", 200, |row| {
+        format!("p{}\tq{}\t{}\t{}", pick(row, 0, 7), pick(row, 1, 9), pick(row, 2, 6), class(row))
+    });
+    let input = cells(&text);
+    let share = |of: &Row, column: usize| {
+        let alike = || input.iter().filter(|row| row[column] == of[column]);
+        alike().filter(|row| row[3] == "yes").count() as f64 / alike().count() as f64
+    };
+    check(&text, &Method { levels: Levels::Smoten, ..method("smote") }, &[0, 1, 2], |a, b| {
+        (0..3).map(|column| (2.0 * (share(a, column) - share(b, column))).powi(2)).sum()
+    });
+}
