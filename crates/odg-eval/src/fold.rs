@@ -97,6 +97,10 @@ impl<'a> Fold<'a> {
         &self.test_rows
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed.0
+    }
+
     pub fn matrix<'v>(&self, values: &'v [f64]) -> Result<Matrix<'v, f64>> {
         Matrix::new(values, self.ranges.low().len())
     }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use odg::Recipe;
 use odg_core::{Error, Matrix, Result, RowId};
 
 use super::candidates::Candidate;
@@ -21,6 +22,12 @@ pub struct Trial<'a> {
     pub test_classes: &'a [u32],
     /// Their positions in the data.
     pub test_rows: &'a [RowId],
+    /// The positions of the training rows, for a scorer that resamples another form of them itself.
+    pub train_rows: &'a [RowId],
+    /// The candidate's recipe, its amount included.
+    pub recipe: &'a Recipe,
+    /// The seed of the fold's resampling.
+    pub seed: u64,
 }
 
 /// A candidate, and the objectives by which it is to be scored.
@@ -39,14 +46,14 @@ pub struct Heat<'a> {
 impl Heat<'_> {
     fn run<E: From<Error>>(
         &self,
-        mut score: impl FnMut(Rows, &[usize]) -> Result<Vec<f64>, E>,
+        mut score: impl FnMut(Rows, &Entry) -> Result<Vec<f64>, E>,
     ) -> Result<Vec<f64>, E> {
         let full = &self.candidates[self.candidates[self.entries[0].candidate].full].method;
         let patch = self.fold.patch(full)?;
         let mut scores = Vec::new();
         for entry in self.entries {
             let method = &self.candidates[entry.candidate].method;
-            scores.extend(score(self.fold.thinned(&patch, method)?, &entry.objectives)?);
+            scores.extend(score(self.fold.thinned(&patch, method)?, entry)?);
         }
         Ok(scores)
     }
@@ -89,8 +96,10 @@ impl Judge for BuiltIn<'_> {
             }
             Ok(scores)
         };
-        Ok(in_parallel(heats, |heat| heat.run(|rows, wanted| score(heat.fold, rows, wanted)))?
-            .concat())
+        Ok(in_parallel(heats, |heat| {
+            heat.run(|rows, entry| score(heat.fold, rows, &entry.objectives))
+        })?
+        .concat())
     }
 }
 
@@ -107,13 +116,16 @@ impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Judge for Outside<S>
     fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>, E> {
         let mut scores = Vec::new();
         for heat @ Heat { fold, .. } in heats {
-            scores.extend(heat.run(|rows, _| {
+            scores.extend(heat.run(|rows, entry| {
                 let score = self.0(Trial {
                     train: fold.matrix(&rows.values)?,
                     train_classes: &rows.classes,
                     test: fold.matrix(&fold.test().values)?,
                     test_classes: &fold.test().classes,
                     test_rows: fold.test_rows(),
+                    train_rows: fold.train_rows(),
+                    recipe: heat.candidates[entry.candidate].method.recipe(),
+                    seed: fold.seed(),
                 })?;
                 let not_finite = || E::from(Error::parameter("score", "a finite number", score));
                 score.is_finite().then(|| vec![score]).ok_or_else(not_finite)

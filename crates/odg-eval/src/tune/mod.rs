@@ -90,6 +90,10 @@ pub struct Estimate {
 }
 
 impl Tuner {
+    /// The budget unless another is given.
+    pub const BUDGET: usize = 150;
+    /// The outer folds unless another number is given.
+    pub const OUTER_FOLDS: usize = 3;
     /// Enough fits to set the default against no resampling.
     pub const MIN_BUDGET: usize = 2 * selection::FOLDS;
 
@@ -98,8 +102,8 @@ impl Tuner {
         Ok(Self {
             methods: candidates::built_in()?,
             amounts: vec![0.5, 0.25],
-            budget: 150,
-            outer_folds: 3,
+            budget: Self::BUDGET,
+            outer_folds: Self::OUTER_FOLDS,
             seed: 0,
             control: Control::default(),
         })
