@@ -95,11 +95,8 @@ pub fn where_known<T>(
 
 /// Reads the argument of `--metric`.
 pub fn metric() -> impl TypedValueParser<Value = Metric> {
-    let names = Metric::ALL.iter().map(|metric| {
-        clap::builder::PossibleValue::new(metric.name()).alias(metric.name().replace('-', "_"))
-    });
-    PossibleValuesParser::new(names)
-        .try_map(|name| Metric::parse("metric", &name.replace('_', "-")))
+    let names = Metric::ALL.iter().map(|metric| metric.name());
+    PossibleValuesParser::new(names).try_map(|name| Metric::parse("metric", &name))
 }
 
 /// The flags that say what is predicted, and which rows belong together.
