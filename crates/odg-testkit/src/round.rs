@@ -1,0 +1,83 @@
+//! What the suites for the parts of a round share: a scene, seen again and seen reduced.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use odg::neighbors::{Auto, Cloud, Context};
+use odg::{Clusterer, Control, Float, Footprint, Role, RowId, Scene, Seed, Space};
+use proptest::prelude::{prop_assert, prop_assert_eq, prop_oneof};
+
+use crate::reference::{energy_radius, ranked};
+use crate::{Checked, Violation, awkward, for_all, geometries};
+
+/// One scene that a part is asked about.
+pub(crate) struct Round<'a, 's, F> {
+    pub scene: &'a Scene<'s, F>,
+    pub budget: usize,
+    /// For each id of the scene, the row's id in the whole data.
+    pub whole_ids: &'a [RowId],
+}
+
+/// Checks that `observe` passes, and that it sees the same again and on the `footprint` alone.
+pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
+    footprint: Footprint,
+    clusterer: &dyn Clusterer<F>,
+    observe: impl Fn(&Round<'_, '_, F>) -> Checked<T>,
+) -> Result<(), Violation> {
+    let trials = (awkward(), geometries(), prop_oneof![3 => 1..60usize, 1 => 60..400usize]);
+    for_all(64, trials, |(data, (scaling, metric), budget)| {
+        let whole = data.sample::<F>();
+        let (space, control) = (whole.space(scaling, metric)?, Control::default());
+        let context = Context { space: &space, index: &Auto, control: &control };
+        let class = data.sizes.len() as u32 - 1;
+        let look_at = |whole_ids: &[RowId]| -> Checked<(T, Vec<RowId>)> {
+            let sample = whole.select(whole_ids);
+            let everyone = Arc::new(Cloud::new(sample.matrix()?.into(), context));
+            let minority = sample.rows_where(|other| other == class);
+            let scene =
+                Scene::new(everyone, &sample.classes, &minority, clusterer, Seed(data.seed))?;
+            let seen = observe(&Round { scene: &scene, budget, whole_ids })?;
+            Ok((seen, covered(&scene, &space, footprint)?))
+        };
+        let all = whole.rows_where(|_| true);
+        let (seen, covered) = look_at(&all)?;
+        prop_assert_eq!(&seen, &look_at(&all)?.0, "the same seed must give the same result");
+        if !footprint.everything {
+            let reduced = look_at(&covered)?.0;
+            prop_assert_eq!(seen, reduced, "rows outside the declared footprint change the result");
+        }
+        Ok(())
+    })
+}
+
+/// The ids of the minority and of the opponents within `footprint`, in rising order.
+fn covered<F: Float>(
+    scene: &Scene<'_, F>,
+    space: &Space,
+    footprint: Footprint,
+) -> Checked<Vec<RowId>> {
+    let (minority, opponents) = (scene.minority(), scene.opponents()?);
+    let mut ids = minority.ids(0..minority.len());
+    for (row, role) in minority.iter().zip(scene.clustering()?.roles()) {
+        let for_border = if *role == Role::Border { footprint.nearest_to_border } else { 0 };
+        let nearest = footprint.nearest.max(for_border);
+        let radius = energy_radius(space, opponents, row, footprint.energy) * (1.0 + 1e-9);
+        let hits = ranked(space, opponents, row, usize::MAX).into_iter().enumerate();
+        let reached = hits.filter(|(rank, hit)| *rank < nearest || hit.distance < radius);
+        ids.extend(opponents.ids(reached.map(|(_, hit)| hit.row as usize)));
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids)
+}
+
+/// Checks rows that a part made against `example`, any row of the data.
+pub(crate) fn check_values<F: Float>(space: &Space, example: &[F], values: &[F]) -> Checked {
+    for (value, column) in values.iter().zip((0..space.columns()).cycle()) {
+        prop_assert!(value.is_finite(), "a value is unwritten or not finite: {}", value);
+        if !space.varies(column) {
+            prop_assert_eq!(value, &example[column], "a constant column must stay constant");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+use odg::neighbors::{Auto, Gemm, KdTree};
+use odg::{Control, Error, Matrix, Metric, NeighborIndex, Scaling, Space};
+use odg_testkit::proptest::prop_assert;
+use odg_testkit::{Awkward, awkward, check_index, check_index_at_scale, for_all, geometries};
+
+macro_rules! equals_brute_force {
+    ($($name:ident: $index:expr),+) => {$(
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn equals_brute_force() {
+                check_index::<f32>(&$index).unwrap();
+                check_index::<f64>(&$index).unwrap();
+            }
+
+            #[test]
+            fn equals_brute_force_at_scale_in_f32() {
+                check_index_at_scale::<f32>(&$index).unwrap();
+            }
+
+            #[test]
+            fn equals_brute_force_at_scale_in_f64() {
+                check_index_at_scale::<f64>(&$index).unwrap();
+            }
+        }
+    )+};
+}
+
+equals_brute_force!(auto: Auto, gemm: Gemm, kd_tree: KdTree);
+
+#[test]
+fn the_distance_is_the_textbook_one_at_any_scale() {
+    for_all(128, (awkward(), geometries()), |(data, (scaling, metric))| {
+        let sample = data.sample::<f64>();
+        let width = |column: usize| {
+            let values = sample.values[column..].iter().step_by(sample.columns).copied();
+            values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min)
+        };
+        let (a, b) = (sample.row(0), sample.row(1));
+        let gaps = (0..sample.columns).filter(|&column| a[column] != b[column]).map(|column| {
+            (a[column] - b[column]) / if scaling == Scaling::MinMax { width(column) } else { 1.0 }
+        });
+        let expected = match metric {
+            Metric::Euclidean => gaps.fold(0.0, f64::hypot),
+            Metric::L1 => gaps.map(f64::abs).sum(),
+        };
+        let found = sample.space(scaling, metric)?.distance(a, b);
+        prop_assert!((found - expected).abs() <= 1e-13 * expected, "{found} is not {expected}");
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
+fn bad_queries_are_refused() {
+    let rows = Matrix::new(&[0.0, 0.0, 3.0, 4.0], 2).unwrap();
+    let space = Space::fit(rows, Scaling::None, Metric::Euclidean).unwrap();
+    let searcher = Auto.build(rows.into(), &space, &Control::default()).unwrap();
+    let nearest = |values: &[f64], columns| {
+        searcher.nearest(Matrix::new(values, columns).unwrap().into(), 1).unwrap_err()
+    };
+    assert!(matches!(nearest(&[1.0], 1), Error::Length { expected: 2, found: 1, .. }));
+    assert!(matches!(nearest(&[1.0, f64::NAN], 2), Error::NotFinite { row: 0, column: 1, .. }));
+    let within = |radii: &[f64]| searcher.within(rows.into(), radii).unwrap_err();
+    assert!(matches!(within(&[1.0]), Error::Length { .. }));
+    assert!(matches!(within(&[1.0, -1.0]), Error::Parameter { .. }));
+    assert!(matches!(within(&[1.0, f64::NAN]), Error::Parameter { .. }));
+}
+
+#[test]
+fn a_cancelled_search_stops() {
+    for (rows, columns) in [(50, 2), (2_000, 2), (2_000, 9)] {
+        let sample = Awkward::blobs(&[rows], columns).sample::<f64>();
+        let points = sample.matrix().unwrap().into();
+        let (space, control) =
+            (sample.space(Scaling::None, Metric::L1).unwrap(), Control::default());
+        let searcher = Auto.build(points, &space, &control).unwrap();
+        control.cancel();
+        assert_eq!(searcher.nearest(points, 3).unwrap_err(), Error::Cancelled);
+    }
+}
