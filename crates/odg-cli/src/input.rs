@@ -58,6 +58,7 @@ impl Input {
             label: self.label.clone(),
             categorical: self.categorical.clone(),
             ignore: self.ignore.clone(),
+            free_floats: false,
         }
     }
 
@@ -78,7 +79,8 @@ impl Input {
         self.reader().with_context(|| self.name())
     }
 
-    /// Reads the rest and types its columns, unless that would take more than `memory` bytes.
+    /// Reads the rest and types its columns, unless that would leave less than half of `memory`
+    /// bytes to work in.
     pub fn load_within(
         &self,
         reader: Reader,
@@ -88,7 +90,7 @@ impl Input {
         // A misspelt column name is refused before a large file is read.
         let load = || {
             Survey::new(reader.header(), &self.options())?;
-            let table = reader.into_table_within(memory, control)?;
+            let table = reader.into_table_within(memory / 2, control)?;
             table.map(|table| table.labelled(&self.options(), control)).transpose()
         };
         load().with_context(|| self.name())

@@ -35,8 +35,11 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
+    let threads = cli
+        .threads
+        .map_or_else(|| std::thread::available_parallelism().map_or(1, Into::into), Into::into);
     rayon::ThreadPoolBuilder::new()
-        .num_threads(cli.threads.map_or(0, Into::into))
+        .num_threads(memory::thread_limit().min(threads))
         .build_global()?;
     cli.command.run()
 }

@@ -17,9 +17,23 @@ impl Memory {
     }
 }
 
+/// How many threads a limit on the address space leaves room for, as the allocator reserves up to
+/// 128 MB of it for each.
+pub fn thread_limit() -> usize {
+    const BYTES_PER_THREAD: u64 = 240_000_000;
+    resource_limit().map_or(usize::MAX, |bytes| {
+        (bytes / BYTES_PER_THREAD).max(1).try_into().unwrap_or(usize::MAX)
+    })
+}
+
 /// The least of the machine's available memory and the limits of this process and its cgroup.
 fn available() -> u64 {
-    [system_limit(), resource_limit()].into_iter().flatten().min().unwrap_or(u64::MAX)
+    // A third of an address space may go to reservations that hold no data.
+    [system_limit(), resource_limit().map(|bytes| bytes / 3 * 2)]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(u64::MAX)
 }
 
 fn system_limit() -> Option<u64> {

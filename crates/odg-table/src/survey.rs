@@ -22,6 +22,9 @@ pub struct Options {
     pub categorical: Vec<String>,
     /// Columns that are carried but are no features, such as weights and groups.
     pub ignore: Vec<String>,
+    /// Treats a table of signed floats as a matrix, whose draws may leave the observed range: if
+    /// every feature is a float column with fractions, a negative value and no missing cell.
+    pub free_floats: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,6 +40,7 @@ pub(crate) enum Role {
 pub struct Survey {
     pub(crate) header: Header,
     pub(crate) roles: Vec<Role>,
+    pub(crate) free_floats: bool,
 }
 
 impl Survey {
@@ -74,7 +78,7 @@ impl Survey {
         find_all(header, &options.ignore)?
             .into_iter()
             .for_each(|column| roles[column] = Role::Ignored);
-        Ok(Self { header: header.clone(), roles })
+        Ok(Self { header: header.clone(), roles, free_floats: options.free_floats })
     }
 
     pub(crate) fn label(&self) -> Option<(usize, bool)> {

@@ -27,7 +27,7 @@ pub(crate) fn strings(array: &ArrayRef) -> Result<StringArray> {
             return Ok(cast(array, &DataType::Utf8)?.as_string().clone());
         }
         // The instant is the same in UTC, which needs no database of zones.
-        DataType::Timestamp(unit, Some(_)) => {
+        DataType::Timestamp(unit, Some(zone)) if !zone.starts_with(['+', '-']) => {
             &relabel(array, DataType::Timestamp(*unit, Some("+00:00".into())))?
         }
         _ => array,

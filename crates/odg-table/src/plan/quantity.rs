@@ -28,6 +28,8 @@ pub(crate) struct Quantity {
     /// Every cell is a multiple of this many ticks, unless the column is continuous.
     pub step: Option<u64>,
     pub spelling: Option<Spelling>,
+    /// The lowest and highest ticks that a new cell may have.
+    bounds: (f64, f64),
 }
 
 /// How a text column writes its quantities.
@@ -49,7 +51,14 @@ impl Quantity {
             _ if per_unit != 1.0 => (Kind::Real, Some(1)),
             _ => number_kind(tally),
         };
-        Self { kind, summary: tally.summary.clone(), per_unit, step, spelling: None }
+        Self {
+            kind,
+            summary: tally.summary.clone(),
+            per_unit,
+            step,
+            spelling: None,
+            bounds: tally.summary.range(),
+        }
     }
 
     pub fn text(notation: Notation, tally: &Tally, text: &TextProfile) -> Self {
@@ -67,7 +76,19 @@ impl Quantity {
         let pointed = !text.bare && notation == Notation::Number(Mark::Point);
         let spelling =
             Spelling { notation, style: tally.style, pointed, words: [false, true].map(word) };
-        Self { kind, summary: tally.summary.clone(), per_unit, step, spelling: Some(spelling) }
+        Self {
+            kind,
+            summary: tally.summary.clone(),
+            per_unit,
+            step,
+            spelling: Some(spelling),
+            bounds: tally.summary.range(),
+        }
+    }
+
+    /// Lets new cells take any value up to `limit` in size.
+    pub fn unbind(&mut self, limit: f64) {
+        self.bounds = (-limit, limit);
     }
 
     pub fn range(&self) -> (f64, f64) {
@@ -104,7 +125,7 @@ impl Quantity {
     /// NaN if an `f64` is too coarse to name any cell in the range.
     pub fn rounder(&self) -> impl Fn(f64, Seed) -> f64 {
         let step = self.step.map(|step| step as f64);
-        let (low, high) = self.summary.range();
+        let (low, high) = self.bounds;
         let (low, high) = match step {
             None => (low, high),
             Some(step) if high.max(-low) / step < EXACT / 4.0 => {

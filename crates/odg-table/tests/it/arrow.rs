@@ -96,6 +96,29 @@ fn every_type_comes_back_as_it_was_and_in_range() {
 }
 
 #[test]
+fn only_a_table_of_signed_floats_is_freed_from_its_range() {
+    let floats = |low: f64| -> ArrayRef {
+        Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| low + pick(row, 0, 10) as f64)))
+    };
+    let escapes = |lows: &[f64], free_floats| {
+        let data = labelled(
+            lows.iter().map(|&low| floats(low)).collect(),
+            &Options { free_floats, ..Options::default() },
+        );
+        output(&data, "rose")
+            .column(0)
+            .as_primitive::<Float64Type>()
+            .values()
+            .iter()
+            .any(|value| value.abs() > 4.5)
+    };
+    assert_eq!(
+        [escapes(&[-4.5], true), escapes(&[-4.5], false), escapes(&[-4.5, 0.5], true)],
+        [true, false, false]
+    );
+}
+
+#[test]
 fn times_keep_their_grain_and_their_exact_bounds() {
     let stamps =
         |array: ArrayRef| cast(&array, &DataType::Timestamp(TimeUnit::Nanosecond, None)).unwrap();

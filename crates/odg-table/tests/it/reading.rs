@@ -3,13 +3,14 @@ use std::io::Write;
 use arrow_array::cast::AsArray;
 use flate2::{Compression, write::GzEncoder};
 use odg_core::Control;
-use odg_table::{Error, Options, ReadOptions, Reader, Table};
+use odg_table::{Error, Format, Options, ReadOptions, Reader, Table};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{csv, load, refusal};
+use crate::{csv, load, method, refusal, try_load, written};
 
 const CLEAN: &str = "size,kind,n,class\n1.5,a,3,no\n2.25,b,4,no\n-3.5,a,9,yes\n4.75,b,4,no\n";
+const CELL: &str = "-?[0-9]{1,4}|[0-9]{1,2}/[0-9]/20[0-9]{2}( 1:30(:07.5)?( PM)?(Z|\\+01)?)?|[-0-9.,eE$%:/'\"é?a ]{0,5}";
 const MATRIX: [f64; 4] = [1.5, 2.25, -3.5, 4.75];
 
 fn names(table: &Table) -> Vec<String> {
@@ -119,6 +120,19 @@ fn quoted_line_breaks_survive_the_cuts_between_blocks() {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_causes_a_panic(cells in prop::collection::vec(CELL, 0..24), separator in "[,; \t]", width in 1..4usize) {
+        let row = |(row, cells): (usize, &[String])| format!("{}{separator}{}\n", cells.join(&separator), row % 3 / 2);
+        let text = String::from_iter(cells.chunks(width).enumerate().map(row));
+        for text in [format!("@relation r\n@attribute {text}@attribute b real\n@data\n{text}"), text] {
+            if let Ok(data) = try_load(&text, &Options::default()) && data.plan().classes().len() > 1 {
+                let largest = data.plan().classes().iter().map(|class| class.rows as usize).max().unwrap();
+                let output = Table::from_bytes(written(&data, &method("rose"), Format::Parquet)).unwrap();
+                prop_assert_eq!(output.rows(), largest * data.plan().classes().len());
+            }
+        }
+    }
 
     #[test]
     fn any_quoted_cell_reads_back(rows in prop::collection::vec("[ab ,;\"\n\r'é]{0,6}", 1..8)) {

@@ -1,0 +1,142 @@
+//! One column of a plan.
+
+use std::fmt;
+
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, FieldRef};
+use odg_core::Float;
+use odg_encode::{Domain, Feature, Levels, MISSING};
+use serde::Serialize;
+
+use super::Quantity;
+use crate::cell::text::Spellings;
+use crate::cell::words::{is_missing, level_key};
+use crate::{Header, Result};
+
+/// The levels of a column with too many to list are hashed to this many codes.
+const HASHED_LEVELS: usize = 1 << 16;
+
+/// What a column was taken for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Numbers with fractions.
+    Real,
+    /// Whole numbers.
+    Integer,
+    /// True and false, or 0 and 1.
+    Boolean,
+    /// Dates, times or durations.
+    Date,
+    /// Levels with no order.
+    Category,
+    /// One of a group of 0/1 columns of which no two are set in a row.
+    OneHot,
+    /// Carried: it tells rows apart.
+    Identifier,
+    /// Carried: it was to be ignored, is empty, or has a type with no distance.
+    Ignored,
+    /// The classes.
+    Label,
+}
+
+impl Kind {
+    /// Whether distances are measured on such a column.
+    pub fn is_feature(self) -> bool {
+        !matches!(self, Self::Identifier | Self::Ignored | Self::Label)
+    }
+
+    /// Whether a new row takes its cell here from an existing row.
+    pub(crate) fn is_nominal(self) -> bool {
+        matches!(self, Self::Category | Self::OneHot)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Real => "real",
+            Self::Integer => "integer",
+            Self::Boolean => "boolean",
+            Self::Date => "date",
+            Self::Category => "category",
+            Self::OneHot => "one-hot",
+            Self::Identifier => "identifier",
+            Self::Ignored => "ignored",
+            Self::Label => "label",
+        })
+    }
+}
+
+/// How one column is read.
+#[derive(Debug, Clone, Serialize)]
+pub struct Column {
+    /// Its name, without padding.
+    pub name: String,
+    /// What it was taken for.
+    pub kind: Kind,
+    /// Why, where that is not plain.
+    pub reason: Option<String>,
+    /// The number of missing cells.
+    pub missing: u64,
+    /// The number of levels of a category; an estimate past 2,047.
+    pub levels: Option<u64>,
+    /// The smallest and largest value of a column of numbers.
+    pub range: Option<(f64, f64)>,
+    /// How to read every cell as a quantity, if that can be done.
+    #[serde(skip)]
+    pub(crate) quantity: Option<Quantity>,
+    /// The sorted keys of a category's levels, unless they are hashed.
+    #[serde(skip)]
+    pub(super) keys: Option<Vec<u64>>,
+    /// The position of the first column in a one-hot group.
+    #[serde(skip)]
+    pub(crate) group: Option<usize>,
+}
+
+impl Column {
+    fn as_quantity(&self) -> Option<&Quantity> {
+        self.quantity.as_ref().filter(|_| self.kind != Kind::Category)
+    }
+
+    fn codes(&self) -> usize {
+        self.keys.as_ref().map_or(HASHED_LEVELS, Vec::len)
+    }
+
+    pub(super) fn domain(&self) -> Domain {
+        let levels = || Levels::new(std::iter::repeat_n(true, self.codes()), self.missing > 0);
+        self.as_quantity().map_or_else(|| Domain::Category(levels()), Quantity::domain)
+    }
+
+    pub(super) fn feature(&self, array: &ArrayRef, parsed: Option<Vec<f64>>) -> Result<Feature> {
+        if let Some(quantity) = self.as_quantity() {
+            return Ok(Feature::Number(quantity.values(array, parsed)?));
+        }
+        let codes = Spellings::of(array)?.map(|cell| match &self.keys {
+            _ if is_missing(cell) => MISSING,
+            Some(keys) => keys.binary_search(&level_key(cell)).map_or(MISSING, |code| code as u32),
+            None => (level_key(cell) % HASHED_LEVELS as u64) as u32,
+        });
+        Ok(Feature::Category { codes, levels: self.codes() })
+    }
+}
+
+/// See [`Options::free_floats`](crate::Options::free_floats).
+pub(super) fn free_floats(columns: &mut [Column], header: &Header) {
+    let limit = |(column, field): (&Column, &FieldRef)| {
+        let signed = column.kind == Kind::Real && column.missing == 0 && column.range?.0 < 0.0;
+        match field.data_type() {
+            DataType::Float32 if signed => Some(f32::LIMIT),
+            DataType::Float64 if signed => Some(f64::LIMIT),
+            _ => None,
+        }
+    };
+    let features =
+        columns.iter().zip(header.schema.fields()).filter(|(column, _)| column.kind.is_feature());
+    let limits = features.map(limit).collect::<Option<Vec<_>>>().unwrap_or_default();
+    let features = columns.iter_mut().filter(|column| column.kind.is_feature());
+    features
+        .filter_map(|column| column.quantity.as_mut())
+        .zip(limits)
+        .for_each(|(quantity, limit)| quantity.unbind(limit));
+}
