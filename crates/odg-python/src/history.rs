@@ -1,6 +1,6 @@
 //! What a run did, in a form that costs nothing for the rows that it left alone.
 
-use numpy::IntoPyArray;
+use numpy::{Element, IntoPyArray, PyArray1};
 use odg::{Float, Patch, RowId};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -13,7 +13,7 @@ pub(crate) struct History {
     removed: Vec<RowId>,
     moved: Vec<RowId>,
     parents: Vec<RowId>,
-    /// `RowId::MAX` stands for none, and reads as -1 in a signed view.
+    /// `RowId::MAX` stands for none.
     partners: Vec<RowId>,
     clustered: Vec<RowId>,
     roles: Vec<u8>,
@@ -44,14 +44,20 @@ impl<'py> IntoPyObject<'py> for History {
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         let dict = PyDict::new(py);
-        dict.set_item("removed", self.removed.into_pyarray(py))?;
-        dict.set_item("moved", self.moved.into_pyarray(py))?;
-        dict.set_item("parents", self.parents.into_pyarray(py))?;
-        dict.set_item("partners", self.partners.into_pyarray(py))?;
-        dict.set_item("clustered", self.clustered.into_pyarray(py))?;
-        dict.set_item("roles", self.roles.into_pyarray(py))?;
+        dict.set_item("removed", to_numpy(py, self.removed))?;
+        dict.set_item("moved", to_numpy(py, self.moved))?;
+        dict.set_item("parents", to_numpy(py, self.parents))?;
+        dict.set_item("partners", to_numpy(py, self.partners))?;
+        dict.set_item("clustered", to_numpy(py, self.clustered))?;
+        dict.set_item("roles", to_numpy(py, self.roles))?;
         dict.set_item("report", self.report.map_err(value_error)?)?;
         dict.set_item("warnings", self.warnings)?;
         Ok(dict)
     }
+}
+
+/// An empty `Vec` points nowhere, and some numpy functions read through an empty array's pointer.
+fn to_numpy<T: Element>(py: Python<'_>, mut values: Vec<T>) -> Bound<'_, PyArray1<T>> {
+    values.reserve(usize::from(values.is_empty()));
+    values.into_pyarray(py)
 }

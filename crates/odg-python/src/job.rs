@@ -1,49 +1,68 @@
+//! What a run needs besides the rows. Each type is read from the Python class of the same name.
+
+use arrow_schema::Schema;
 use odg::{Control, Float, Resampler, Target};
+use odg_table::{Levels, Method, Options};
 use pyo3::prelude::*;
 
 use crate::recipe::Recipe;
 
-/// All that a run needs besides the rows. Classes are named by their numbers.
-#[pyclass(frozen, module = "odg._core")]
+/// Classes are named by their numbers.
+#[derive(FromPyObject)]
 pub(crate) struct Job {
-    recipe: odg::Recipe,
+    recipe: Py<Recipe>,
     pub names: Vec<String>,
-    pub target: Target<usize>,
+    /// Final class sizes. Without them the recipe's own ratio holds.
+    counts: Option<Vec<(usize, usize)>>,
+    filtered: Option<Vec<usize>>,
     seed: u64,
     pub threads: usize,
 }
 
-#[pymethods]
-impl Job {
-    /// `counts` are final class sizes; without them the recipe's own ratio holds.
-    #[new]
-    #[pyo3(signature = (recipe, names, *, counts=None, filtered=None, seed=0, threads=0))]
-    fn new(
-        recipe: &Recipe,
-        names: Vec<String>,
-        counts: Option<Vec<(usize, usize)>>,
-        filtered: Option<Vec<usize>>,
-        seed: u64,
-        threads: usize,
-    ) -> Self {
-        let target = counts.map_or_else(|| recipe.0.target(), Target::counts);
-        let target = filtered.into_iter().fold(target, Target::filtering);
-        Self { recipe: recipe.0.clone(), names, target, seed, threads }
-    }
-}
-
 impl Job {
     pub fn resampler<F: Float>(&self, control: &Control) -> odg::Result<Resampler<F>> {
-        Ok(self.recipe.build()?.seed(self.seed).control(control.clone()))
+        Ok(self.recipe.get().0.build()?.seed(self.seed).control(control.clone()))
+    }
+
+    pub fn target(&self) -> Target<usize> {
+        let target = self.counts.clone().map_or(self.recipe.get().0.target(), Target::counts);
+        self.filtered.clone().into_iter().fold(target, Target::filtering)
+    }
+
+    pub fn method(&self, reading: &Reading, control: &Control) -> odg::Result<Method> {
+        let levels = match reading.levels.as_str() {
+            "smotenc" => Levels::Smotenc,
+            "smoten" => Levels::Smoten,
+            _ => Levels::Nearest,
+        };
+        Ok(Method { resampler: self.resampler(control)?, target: self.target(), levels })
     }
 }
 
-/// The sizes to which `recipe`'s ratio brings classes of these `sizes`, going up or down.
-#[pyfunction]
-pub(crate) fn sizes_at(recipe: &Recipe, sizes: Vec<usize>, grows: bool) -> Vec<usize> {
-    let target = recipe.0.target();
-    match grows {
-        true => target.additions(&sizes).iter().zip(&sizes).map(|(new, old)| new + old).collect(),
-        false => target.kept(&sizes),
+/// How a table's columns are read. They are given by their positions, counting from 0.
+#[derive(FromPyObject)]
+pub(crate) struct Reading {
+    categorical: Vec<usize>,
+    ignore: Vec<usize>,
+    levels: String,
+}
+
+impl Reading {
+    pub fn options(&self, schema: &Schema) -> Options {
+        let names = |positions: &[usize]| positions.iter().map(|&at| name(schema, at)).collect();
+        let (categorical, ignore) = (names(&self.categorical), names(&self.ignore));
+        // scikit-learn's users expect a frame of standardised floats to act as its array does.
+        Options { label: None, categorical, ignore, free_floats: true }
+    }
+}
+
+/// What [`Options`] knows the column at `position` by. Names go before positions there.
+pub(crate) fn name(schema: &Schema, position: usize) -> String {
+    let counted = (position + 1).to_string();
+    match schema.fields().get(position) {
+        Some(field) if schema.fields().iter().any(|field| field.name().trim() == counted) => {
+            field.name().clone()
+        }
+        _ => counted,
     }
 }

@@ -1,23 +1,34 @@
 //! The native module `odg._core`. It converts values and calls the Rust crates.
 
+mod batches;
+mod cells;
 mod error;
+mod execution;
 mod history;
 mod job;
 mod labels;
 mod matrix;
+mod priors;
 mod recipe;
+mod stream;
+mod table;
 mod threads;
+mod tune;
 
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::job::{Job, sizes_at};
-    #[pymodule_export]
-    use crate::labels::{number_labels, number_objects};
-    #[pymodule_export]
-    use crate::matrix::resample_matrix;
-    #[pymodule_export]
-    use crate::recipe::Recipe;
+    use crate::{
+        batches::Batches,
+        execution::Execution,
+        labels::{number_labels, number_objects},
+        matrix::resample_matrix,
+        priors::correct_priors,
+        recipe::{Recipe, catalogue},
+        stream::{Pass, check_streamable},
+        table::resample_table,
+        tune::tune,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -17,13 +17,13 @@ pub(crate) enum Rows<'py> {
 /// The whole output, in the type of `rows`, and its history.
 #[pyfunction]
 pub(crate) fn resample_matrix<'py>(
-    job: &Job,
+    job: Job,
     rows: Rows<'py>,
     classes: PyReadonlyArray1<'py, u32>,
 ) -> PyResult<(Bound<'py, PyAny>, History)> {
     match rows {
-        Rows::Double(rows) => resample(job, &rows, classes.as_slice()?),
-        Rows::Single(rows) => resample(job, &rows, classes.as_slice()?),
+        Rows::Double(rows) => resample(&job, &rows, classes.as_slice()?),
+        Rows::Single(rows) => resample(&job, &rows, classes.as_slice()?),
     }
 }
 
@@ -36,7 +36,7 @@ fn resample<'py, F: Float + Element>(
     let (values, history) = threads::run(py, job.threads, |control| -> odg::Result<_> {
         let (values, columns) = rows.as_rows()?;
         let data = Dataset::new(Matrix::new(&values, columns)?, classes)?.with_names(&job.names);
-        let patch = job.resampler(control)?.apply(&data, &job.target)?;
+        let patch = job.resampler(control)?.apply(&data, &job.target())?;
         let history = History::new(&patch, patch.report());
         Ok((patch.into_rows(&data)?, history))
     })?;

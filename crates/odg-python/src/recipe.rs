@@ -1,6 +1,9 @@
+use std::iter::zip;
+
+use odg::recipe::Catalogue;
 use odg::{Spec, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict};
+use pyo3::types::{IntoPyDict, PyBool, PyDict};
 
 use crate::error::value_error;
 
@@ -13,9 +16,19 @@ const MAX_DEPTH: usize = 32;
 
 #[pymethods]
 impl Recipe {
-    /// Takes one dict for each step, with the keys of a recipe file.
+    /// Takes the text of a recipe file.
     #[new]
-    fn new(steps: Vec<Bound<'_, PyDict>>) -> PyResult<Self> {
+    fn new(text: &str) -> PyResult<Self> {
+        wrap(odg::Recipe::parse(text))
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.to_toml(),)
+    }
+
+    /// Takes one dict for each step, with the keys of a recipe file.
+    #[staticmethod]
+    fn of_steps(steps: Vec<Bound<'_, PyDict>>) -> PyResult<Self> {
         let steps = steps.iter().map(|step| to_spec(step, 0)).collect::<PyResult<Vec<_>>>()?;
         wrap(odg::Recipe::new(&steps))
     }
@@ -23,11 +36,6 @@ impl Recipe {
     #[staticmethod]
     fn method(name: &str) -> PyResult<Self> {
         wrap(odg::Recipe::method(name))
-    }
-
-    #[staticmethod]
-    fn parse(text: &str) -> PyResult<Self> {
-        wrap(odg::Recipe::parse(text))
     }
 
     fn set(&self, key: &str, value: &Bound<'_, PyAny>) -> PyResult<Self> {
@@ -42,9 +50,13 @@ impl Recipe {
         self.0.to_toml()
     }
 
-    #[getter]
-    fn ratio(&self) -> Option<f64> {
-        self.0.ratio()
+    /// The sizes to which its ratio brings classes of these `sizes`, going up or down.
+    fn sizes_for(&self, sizes: Vec<usize>, grows: bool) -> Vec<usize> {
+        let target = self.0.target();
+        match grows {
+            true => zip(target.additions(&sizes), sizes).map(|(new, old)| new + old).collect(),
+            false => target.kept(&sizes),
+        }
     }
 
     /// What each step does to class sizes: "grows", "shrinks" or "filters".
@@ -53,6 +65,25 @@ impl Recipe {
         let effects = self.0.build::<f64>().map_err(value_error)?.effects();
         Ok(effects.iter().map(ToString::to_string).collect())
     }
+}
+
+/// Every part that a recipe can name, as its kind, its description and its dict.
+#[pyfunction]
+pub(crate) fn catalogue(py: Python<'_>) -> PyResult<Vec<(&str, &str, Bound<'_, PyDict>)>> {
+    let parts = Catalogue::new().map_err(value_error)?.parts;
+    parts.iter().map(|part| Ok((part.kind, part.about, to_dict(py, &part.defaults)?))).collect()
+}
+
+fn to_dict<'py>(py: Python<'py>, spec: &Spec) -> PyResult<Bound<'py, PyDict>> {
+    let dict = [("part", &spec.name)].into_py_dict(py)?;
+    spec.params.iter().try_for_each(|(key, value)| match value {
+        Value::Integer(value) => dict.set_item(key, value),
+        Value::Number(value) => dict.set_item(key, value),
+        Value::Flag(value) => dict.set_item(key, value),
+        Value::Text(value) => dict.set_item(key, value),
+        Value::Part(part) => dict.set_item(key, to_dict(py, part)?),
+    })?;
+    Ok(dict)
 }
 
 fn wrap(recipe: odg::Result<odg::Recipe>) -> PyResult<Recipe> {

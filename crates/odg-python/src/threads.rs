@@ -1,6 +1,6 @@
 //! Running work on all cores, without the GIL, where Ctrl-C can stop it.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -40,16 +40,20 @@ pub(crate) fn run<T: Send, E: ToString + Send>(
         pool.in_place_scope(|scope| {
             let (sender, receiver) = channel();
             scope.spawn(move |_| drop(sender.send(work(control))));
-            loop {
-                match receiver.recv_timeout(SIGNAL_CHECK) {
-                    Ok(result) => return result.map_err(value_error),
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals())
-                            .inspect_err(|_| control.cancel())?;
-                    }
-                    Err(stopped) => return Err(value_error(stopped)),
-                }
-            }
+            wait(&receiver, control)?.map_err(value_error)
         })
     })
+}
+
+/// The next message. Call it without the GIL.
+pub(crate) fn wait<T>(receiver: &Receiver<T>, control: &Control) -> PyResult<T> {
+    loop {
+        match receiver.recv_timeout(SIGNAL_CHECK) {
+            Ok(message) => return Ok(message),
+            Err(RecvTimeoutError::Timeout) => {
+                Python::attach(|py| py.check_signals()).inspect_err(|_| control.cancel())?;
+            }
+            Err(stopped) => return Err(value_error(stopped)),
+        }
+    }
 }

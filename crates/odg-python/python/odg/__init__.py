@@ -8,13 +8,16 @@
 ['yes', 'yes']
 """
 
+from . import combine, over_sampling, under_sampling
 from ._base import BaseSampler
-from ._composed import Sampler
+from ._composed import Sampler, parts
 from ._core import VERSION as __version__
 from ._history import FallbackWarning, Provenance
+from ._meta import ResampledClassifier, correct_priors
 from ._odg import CCR, ODG, LocalODG
 from ._plain import ROSE, GeometricSMOTE, Marginals, ProWSyn, RandomOverSampler
 from ._smote import ADASYN, SMOTE, SMOTEN, SMOTENC, BorderlineSMOTE, KMeansSMOTE
+from ._tuned import Tuned
 from .combine import ENNSMOTE, SMOTEENN, SMOTETomek
 from .under_sampling import (
     ClusterCentroids,
@@ -46,8 +49,15 @@ __all__ = [
     "Provenance",
     "RandomOverSampler",
     "RandomUnderSampler",
+    "ResampledClassifier",
     "SMOTETomek",
     "Sampler",
     "TomekLinks",
+    "Tuned",
     "__version__",
+    "combine",
+    "correct_priors",
+    "over_sampling",
+    "parts",
+    "under_sampling",
 ]

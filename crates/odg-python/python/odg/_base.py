@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -13,12 +13,14 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import InputTags, Tags, TargetTags
 
-from . import _core, _inputs, _params
+from . import _core, _params
+from ._columns import Columns, positions
 from ._history import FallbackWarning, History, Provenance
-from ._inputs import Columns
+from ._job import Job, Reading
 from ._labels import Labels
 from ._params import RandomState
 from ._strategy import Census, Goal, Strategy, resolve
+from ._wrap import wrap
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -90,6 +92,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Does the work of `fit_resample`, and keeps only the fitted attributes."""
         self._run(X, y)
+        warn_of(self._history.warnings)
         return self
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
@@ -99,6 +102,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         ``X`` is an array, a list of rows, a sparse matrix, or a pandas, polars or pyarrow table.
         """
         resampled = self._run(X, y)
+        warn_of(self._history.warnings)
         return resampled, self.carry(y)
 
     def carry(self, values: Any) -> Any:
@@ -140,21 +144,24 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
 
     def _run(self, X: Any, y: Any) -> Any:
         labels = Labels.of(y)
-        data = _inputs.wrap(X, len(labels.numbers))
+        data = wrap(X, labels)
         census = Census(labels.classes.tolist(), labels.sizes, labels.per_row)
-        goal = self._goal(self._recipe_for(data), census)
+        goal = self._goal(self._recipe(), census)
         job = self._job(goal, labels.names)
+        reading = self._reading(data.names)
         if self._ignores_features():
             resampled, history = data.select(job, labels)
         else:
-            resampled, history = data.resample(job, labels, self._reading(data))
+            resampled, history = data.resample(job, labels, reading)
 
         self._history = history
-        self.sampling_strategy_ = {census.labels[of]: rows for of, rows in goal.targets.items()}
-        self.report_: dict[str, Any] = json.loads(history.report)
         data.describe_to(self)
-        warn_of(history.warnings, stacklevel=4)
+        self._record(goal, census, history.details)
         return resampled
+
+    def _record(self, goal: Goal, census: Census, report: dict[str, Any]) -> None:
+        self.sampling_strategy_ = {census.labels[of]: rows for of, rows in goal.targets.items()}
+        self.report_ = report
 
     def _fitted(self) -> History:
         if not hasattr(self, "_history"):
@@ -178,17 +185,14 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
                 recipe = recipe.set(key, value)
         return recipe
 
-    def _recipe_for(self, data: _inputs.Input) -> _core.Recipe:
-        return self._recipe()
-
     def _goal(self, recipe: _core.Recipe, census: Census) -> Goal:
         return resolve(self.sampling_strategy, recipe, census)
 
     def _random_states(self) -> list[Any]:
         return [0]
 
-    def _job(self, goal: Goal, names: list[str]) -> _core.Job:
-        return _core.Job(
+    def _job(self, goal: Goal, names: list[str]) -> Job:
+        return Job(
             goal.recipe,
             names,
             counts=goal.counts,
@@ -197,9 +201,9 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
             threads=_params.threads(self.n_jobs),
         )
 
-    def _reading(self, data: _inputs.Input) -> _inputs.Reading:
-        categorical = data.positions("categorical", self.categorical)
-        return _inputs.Reading(categorical, data.positions("ignore", self.ignore), self._levels)
+    def _reading(self, names: Sequence[Any]) -> Reading:
+        categorical = positions("categorical", self.categorical, names)
+        return Reading(categorical, positions("ignore", self.ignore, names), self._levels)
 
     def _ignores_features(self) -> bool:
         """Whether the result depends on the labels alone, so that ``X`` may hold anything."""
@@ -223,8 +227,8 @@ class RandomSampler(BaseSampler):
         return [self.random_state]
 
 
-def warn_of(fallbacks: list[str], stacklevel: int) -> None:
+def warn_of(fallbacks: list[str]) -> None:
     if fallbacks:
         hidden = len(fallbacks) - _WARNINGS_SHOWN
         shown = fallbacks[:_WARNINGS_SHOWN] + [f"and {hidden} more in `report_`"] * (hidden > 0)
-        warnings.warn("; ".join(shown), FallbackWarning, stacklevel=stacklevel)
+        warnings.warn("; ".join(shown), FallbackWarning, stacklevel=3)

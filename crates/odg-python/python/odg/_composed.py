@@ -38,7 +38,7 @@ class Sampler(RandomSampler):
     SMOTE that also pushes majority rows away from the minority:
 
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> sampler = Sampler(generator={"part": "segment", "k": 3}, cleaner="push", random_state=0)
     >>> sampler.fit(X, y).report_["classes"][0]["moved"] > 0
     True
@@ -59,7 +59,7 @@ class Sampler(RandomSampler):
 
     def _start(self) -> _core.Recipe:
         if isinstance(self.recipe, list | tuple):
-            return reduce(_core.Recipe.then, map(_read, self.recipe), _core.Recipe([]))
+            return reduce(_core.Recipe.then, map(_read, self.recipe), _core.Recipe.of_steps([]))
         return _read({"part": "oversample"} if self.recipe is None else self.recipe)
 
     def _settings(self) -> dict[str, Any]:
@@ -72,11 +72,20 @@ class Sampler(RandomSampler):
 
 def _read(step: object) -> _core.Recipe:
     if isinstance(step, Mapping):
-        return _core.Recipe([dict(step)])
+        return _core.Recipe.of_steps([dict(step)])
     if isinstance(step, str) and "=" in step and not step.endswith(".toml"):
-        return _core.Recipe.parse(step)
+        return _core.Recipe(step)
     if isinstance(step, os.PathLike) or (isinstance(step, str) and step.endswith(".toml")):
-        return _core.Recipe.parse(Path(step).read_text(encoding="utf-8-sig"))
+        return _core.Recipe(Path(step).read_text(encoding="utf-8-sig"))
     if isinstance(step, str):
         return _core.Recipe.method(step)
     raise _params.refuse("recipe", "a method's name, a recipe's path or text, or a dict", step)
+
+
+def parts() -> list[tuple[str, str, dict[str, Any]]]:
+    """Every part that `Sampler` can name: its kind, what it does, and its dict with the defaults.
+
+    >>> [part for kind, _, part in parts() if kind == "policy"][:2]
+    [{'part': 'even'}, {'part': 'random'}]
+    """
+    return _core.catalogue()

@@ -18,8 +18,14 @@ def library_of(data: object) -> str | None:
 
 
 def is_missing(value: Any) -> bool:
-    """Whether this is None, NaN, NaT or pandas' NA, whose comparisons are neither true nor false."""
-    return value is None or (differs := value != value) is value or bool(differs)
+    """Whether this is None, NaN, NaT or pandas' NA, which is neither equal nor unequal."""
+    differs = value != value
+    return value is None or not isinstance(differs, bool | np.bool_) or bool(differs)
+
+
+def object_array(values: list[Any]) -> NDArray[np.object_]:
+    """Unlike ``numpy.array``, it makes no second dimension of tuples."""
+    return np.fromiter(values, object, len(values))
 
 
 def count_rows(data: Any) -> int:

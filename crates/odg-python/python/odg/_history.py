@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -49,6 +50,10 @@ class History:
         return self.input_rows - len(self.removed)
 
     @cached_property
+    def details(self) -> dict[str, Any]:
+        return dict(json.loads(self.report))
+
+    @cached_property
     def sources(self) -> NDArray[np.intp]:
         """The input row behind each output row."""
         return self.carry_array(np.arange(self.input_rows))
@@ -65,7 +70,8 @@ class History:
         origin[self.changed[: len(self.moved)]] = "moved"
         origin[self.kept :] = "synthetic"
         partner = np.full(len(self.sources), -1)
-        np.copyto(partner[self.kept :], self.partners, where=self.partners < self.input_rows)
+        partner[self.kept :] = self.partners
+        partner[partner >= self.input_rows] = -1
         return Provenance(origin, self.sources, partner)
 
     @cached_property

@@ -1,43 +1,171 @@
+"""The kinds of ``X`` that numpy holds, and how any kind is resampled."""
+
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
+from ._cells import Column
 from ._history import History
+from ._job import Job, Reading
+from ._labels import Labels
 
-Columns: TypeAlias = Any
-
-
-@dataclass
-class Reading:
-    categorical: list[int]
-    ignore: list[int]
-    levels: str
+MAX_SPARSE_CELLS = 250_000_000
+"""The most cells, zeros included, of a sparse matrix that is made dense: 2 GB as float64."""
 
 
-class Input:
-    """A numpy array of floats."""
+class Input(ABC):
+    """A user's ``X``. What comes out has its type and dtypes."""
 
-    def __init__(self, X: Any) -> None:
-        self.X = np.asarray(X)
+    def __init__(self, X: Any, shape: tuple[int, ...], names: list[Any] | None = None) -> None:
+        if len(shape) != 2:
+            raise ValueError(
+                f"X must be a table of rows and columns, but has the shape {shape}; "
+                "make a single feature a column with X.reshape(-1, 1)"
+            )
+        self.X, (self.rows, self.width), self._names = X, shape, names
 
-    def positions(self, name: str, columns: Columns) -> list[int]:
-        if columns is not None:
-            raise ValueError(f"`{name}` needs a table")
-        return []
+    @property
+    def names(self) -> Sequence[Any]:
+        return self._names or range(self.width)
 
     def describe_to(self, estimator: Any) -> None:
-        estimator.n_features_in_ = self.X.shape[1]
+        estimator.n_features_in_ = self.width
+        vars(estimator).pop("feature_names_in_", None)
+        if self._names and all(isinstance(name, str) for name in self._names):
+            estimator.feature_names_in_ = np.array(self._names, dtype=object)
 
-    def resample(self, job: _core.Job, labels: Any, reading: Any = None) -> tuple[Any, History]:
-        rows, history = _core.resample_matrix(job, self.X, labels.numbers)
-        return rows, History(len(self.X), **history)
+    def select(self, job: Job, labels: Labels) -> tuple[Any, History]:
+        """Runs a method that only picks rows, without showing it the features."""
+        _, found = _core.resample_matrix(job, np.zeros((self.rows, 1), np.float32), labels.numbers)
+        history = History(self.rows, **found)
+        return history.carry(self.X), history
 
-    select = resample
+    @abstractmethod
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]: ...
 
 
-def wrap(X: Any, rows: int) -> Input:
-    return Input(X)
+class ColumnInput(Input):
+    """A table that crosses column by column. Rows that stay are taken from the input itself, so
+    they are exact whatever they hold."""
+
+    @abstractmethod
+    def _read(self, position: int) -> Column: ...
+
+    @abstractmethod
+    def _carried(self, history: History) -> list[Any]:
+        """For each column, an array that has the parent's cell in every output row."""
+
+    @abstractmethod
+    def _assemble(self, arrays: list[Any], history: History) -> Any: ...
+
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        columns = [self._read(position) for position in range(self.width)]
+        reading = replace(
+            reading,
+            categorical=reading.categorical + [at for at, c in enumerate(columns) if c.is_category],
+            ignore=reading.ignore + [at for at, c in enumerate(columns) if c.is_opaque],
+        )
+        names = [str(name) if self._names else f"x{name}" for name in self.names]
+        rows = _core.Batches.of_columns(names, [column.cells() for column in columns])
+        changed, found = _core.resample_table(job, rows, labels.numbers, reading, whole=False)
+        history = History(self.rows, **found)
+        arrays = self._carried(history)
+        for at, read in enumerate(history.details["columns"]):
+            if read["kind"] not in ("identifier", "ignored") and len(history.changed):
+                columns[at].write(changed.column(at), history.changed, arrays[at])
+        return self._assemble(arrays, history), history
+
+
+class ArrayInput(ColumnInput):
+    """An array of floats is a matrix, and any other a table."""
+
+    def __init__(self, X: Any) -> None:
+        super().__init__(X, X.shape)
+        if X.dtype.kind in "cV":
+            raise ValueError(f"X must hold real numbers, text or dates, but has dtype {X.dtype}")
+
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        return np.asarray(self.X)
+
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        if self.X.dtype.kind != "f" or not reading.is_plain:
+            return super().resample(job, labels, reading)
+        dtype = self.array.dtype
+        matrix = np.require(self.array, np.float32 if dtype.itemsize <= 4 else np.float64, "A")
+        rows, found = _core.resample_matrix(job, matrix, labels.numbers)
+        history = History(self.rows, **found)
+        if dtype.itemsize > rows.itemsize:
+            # Extended precision was rounded on the way in.
+            exact = history.carry_array(self.array)
+            exact[history.changed] = rows[history.changed]
+            return exact, history
+        if dtype.itemsize < rows.itemsize:
+            rows = rows.clip(np.finfo(dtype).min, np.finfo(dtype).max)
+        return rows.astype(dtype, copy=False), history
+
+    def _read(self, position: int) -> Column:
+        return Column.of(self.array[:, position])
+
+    def _carried(self, history: History) -> list[Any]:
+        # A new cell's text may be longer than any old one.
+        source = self.array.astype(object) if self.array.dtype.kind in "US" else self.array
+        self._output = history.carry_array(source)
+        return list(self._output.T)
+
+    def _assemble(self, arrays: list[Any], history: History) -> Any:
+        if self.array.dtype.kind not in "US":
+            return self._output
+        texts = self._output.astype(self.array.dtype.kind)
+        return texts.astype(np.promote_types(texts.dtype, self.array.dtype))
+
+
+class ListInput(ArrayInput):
+    def __init__(self, X: list[Any] | tuple[Any, ...]) -> None:
+        try:
+            array = np.asarray(X)
+        except ValueError as error:
+            raise ValueError("the rows of X differ in length") from error
+        # numpy would spell out the numbers that stand next to text.
+        super().__init__(np.asarray(X, dtype=object) if array.dtype.kind in "US" else array)
+        self._rows = X
+
+    def select(self, job: Job, labels: Labels) -> tuple[Any, History]:
+        _, history = super().select(job, labels)
+        return history.carry(self._rows), history
+
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        array, history = super().resample(job, labels, reading)
+        # The array may have made floats of the integers in rows that stay.
+        rows = history.carry(self._rows)
+        for row, values in zip(history.changed, array[history.changed].tolist(), strict=True):
+            rows[row] = values
+        return rows, history
+
+
+class SparseInput(ArrayInput):
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        check_dense_size(self.rows, self.width)
+        return np.asarray(self.X.toarray())
+
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        array, history = super().resample(job, labels, reading)
+        return type(self.X)(array), history
+
+
+def check_dense_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_SPARSE_CELLS:
+        raise ValueError(
+            f"this method makes sparse data dense, and {rows} rows by {columns} columns are more "
+            f"than the limit of {MAX_SPARSE_CELLS:,} cells; reduce the columns first, as with "
+            "TruncatedSVD, or use RandomOverSampler or RandomUnderSampler, which keep it sparse"
+        )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from . import _core
-from ._containers import is_missing, library_of
+from ._containers import is_missing, library_of, object_array
 
 _CONTINUOUS = (
     "Unknown label type: continuous. y must hold classes, but row {row} is {value}; "
@@ -64,7 +64,7 @@ class Labels:
             order = sorted(range(len(distinct)), key=distinct.__getitem__)
         except TypeError as error:
             raise ValueError(f"Unknown label type: the labels do not sort ({error})") from error
-        classes = np.fromiter(map(distinct.__getitem__, order), object, len(order))
+        classes = object_array(distinct).take(order)
         numbers = np.argsort(order).astype(np.uint32).take(codes)
         return cls(numbers, classes, np.bincount(numbers).tolist())
 

@@ -29,7 +29,7 @@ class LocalODG(RandomSampler):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> X_new, y_new = LocalODG(random_state=0).fit_resample(X, y)
     >>> int(y.sum()), int(y_new.sum()), bool((X_new[:500] == X).all())
     (50, 450, True)
@@ -81,7 +81,7 @@ class ODG(RandomSampler):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> sampler = ODG(random_state=0).fit(X, y)
     >>> sorted(set(sampler.provenance_.origin.tolist()))
     ['moved', 'original', 'synthetic']

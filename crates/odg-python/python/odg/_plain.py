@@ -94,7 +94,7 @@ class ProWSyn(RandomSampler):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> ProWSyn(levels=2, random_state=0).fit_resample(X, y)[0].shape
     (900, 20)
     """
@@ -127,7 +127,7 @@ class GeometricSMOTE(RandomSampler):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> GeometricSMOTE(sampling_strategy=0.5, random_state=0).fit(X, y).sampling_strategy_
     {1: 175}
     """

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from . import _core, _inputs, _params
+from . import _core, _params
 from ._base import RandomSampler
-from ._inputs import Columns
+from ._columns import Columns, positions
+from ._job import Reading
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -167,12 +169,12 @@ class SMOTENC(SMOTE):
 
     _levels = "smotenc"
 
-    def _reading(self, data: _inputs.Input) -> _inputs.Reading:
+    def _reading(self, names: Sequence[Any]) -> Reading:
         _refuse_encoder(self.categorical_encoder)
-        reading, given = super()._reading(data), self.categorical_features
+        reading, given = super()._reading(names), self.categorical_features
         if isinstance(given, str) and given == "auto":
             return reading
-        given = data.positions("categorical_features", given)
+        given = positions("categorical_features", given, names)
         return replace(reading, categorical=reading.categorical + given)
 
 
@@ -197,9 +199,9 @@ class SMOTEN(SMOTE):
 
     _levels = "smoten"
 
-    def _reading(self, data: _inputs.Input) -> _inputs.Reading:
+    def _reading(self, names: Sequence[Any]) -> Reading:
         _refuse_encoder(self.categorical_encoder)
-        return replace(super()._reading(data), categorical=list(range(data.width)))
+        return super()._reading(names)
 
 
 def _refuse_encoder(encoder: object) -> None:

@@ -57,7 +57,7 @@ def resolve(strategy: Any, recipe: _core.Recipe, census: Census) -> Goal:
             raise refuse("sampling_strategy", "above 0 and at most 1", strategy)
         recipe, strategy = recipe.set("ratio", float(strategy)), "auto"
     if isinstance(strategy, str):
-        wanted = _core.sizes_at(recipe, sizes, grows) if effects else sizes
+        wanted = recipe.sizes_for(sizes, grows) if effects else sizes
         final = {number: wanted[number] for number in _named(strategy, sizes, grows)}
     else:
         final = _counts(strategy(census.rows()) if callable(strategy) else strategy, census)

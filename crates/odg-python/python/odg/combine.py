@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
-from . import _core, _inputs, _params
+from . import _core, _params
 from ._base import BaseSampler, RandomSampler
+from ._job import Job, Reading
 from ._smote import SMOTE
 from ._strategy import Census, Goal, filtered_classes, resolve
 from .under_sampling import EditedNearestNeighbours, TomekLinks
@@ -47,16 +49,16 @@ class _Chain(RandomSampler):
     def _random_states(self) -> list[Any]:
         return [self.random_state, *self._smote()._random_states()]
 
-    def _job(self, goal: Goal, names: list[str]) -> _core.Job:
+    def _job(self, goal: Goal, names: list[str]) -> Job:
         n_jobs = self._agreed("n_jobs", self._smote(), self._filter())
         return BaseSampler._job(replace(self, n_jobs=n_jobs), goal, names)
 
-    def _reading(self, data: _inputs.Input) -> _inputs.Reading:
+    def _reading(self, names: Sequence[Any]) -> Reading:
         if self._smote()._levels != self._levels:
             raise _params.refuse("smote", "no SMOTENC or SMOTEN; set `categorical`", self.smote)
         members = self._smote(), self._filter()
         agreed = {name: self._agreed(name, *members) for name in ("categorical", "ignore")}
-        return BaseSampler._reading(replace(self, **agreed), data)
+        return BaseSampler._reading(replace(self, **agreed), names)
 
     def _agreed(self, name: str, *members: BaseSampler) -> Any:
         """The value of a parameter that the chain has only one of, wherever it was given."""
@@ -93,7 +95,7 @@ class SMOTEENN(_Chain):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(500, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(500, weights=[0.9, 0.1], flip_y=0, random_state=0)
     >>> report = SMOTEENN(smote=SMOTE(k_neighbors=3), random_state=0).fit(X, y).report_
     >>> report["classes"][0]["removed"] > 0, report["classes"][1]["new"] > 0
     (True, True)

@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.sparse import issparse
-
-from . import _core, _inputs, _params
+from . import _params
 from ._base import BaseSampler, RandomSampler
 
 __all__ = ["ClusterCentroids", "EditedNearestNeighbours", "RandomUnderSampler", "TomekLinks"]
@@ -46,8 +44,7 @@ class ClusterCentroids(RandomSampler):
     estimator : KMeans or MiniBatchKMeans, default=None
         Gives its ``random_state``; the clustering itself is odg's.
     voting : {"auto", "soft", "hard"}, default="auto"
-        "soft" keeps the centres, and "hard" the real rows nearest to them. "auto" is "hard" for a
-        sparse matrix, and "soft" otherwise.
+        "soft" and "auto" keep the centres, and "hard" the real rows nearest to them.
 
     Examples
     --------
@@ -66,10 +63,6 @@ class ClusterCentroids(RandomSampler):
             _params.check_kmeans("estimator", self.estimator, honoured=["n_clusters"])
         options = {"auto": None, "soft": "soft", "hard": "hard"}
         return {"voting": _params.choose("voting", self.voting, options)}
-
-    def _recipe_for(self, data: _inputs.Input) -> _core.Recipe:
-        keeps_sparse = self.voting == "auto" and issparse(data.X)
-        return self._recipe().set("voting", "hard") if keeps_sparse else self._recipe()
 
     def _random_states(self) -> list[Any]:
         return [self.random_state, getattr(self.estimator, "random_state", None)]

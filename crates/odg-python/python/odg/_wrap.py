@@ -1,0 +1,36 @@
+"""Telling the kinds of ``X`` apart."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from ._containers import library_of
+from ._frames import ArrowInput, PandasInput, PolarsInput
+from ._inputs import ArrayInput, Input, ListInput, SparseInput
+from ._labels import Labels
+
+
+def wrap(X: Any, labels: Labels) -> Input:
+    if len(labels.numbers) == 0:
+        raise ValueError("y has no rows")
+    data = _of_its_kind(X)
+    if data.rows != len(labels.numbers):
+        raise ValueError(f"X has {data.rows} rows, but y has {len(labels.numbers)}")
+    if data.width == 0:
+        raise ValueError("X has no columns")
+    return data
+
+
+def _of_its_kind(X: Any) -> Input:
+    if library := library_of(X):
+        return {"pandas": PandasInput, "polars": PolarsInput, "pyarrow": ArrowInput}[library](X)
+    if issparse(X):
+        return SparseInput(X)
+    if isinstance(X, list | tuple):
+        return ListInput(X)
+    if np.ma.is_masked(X):
+        raise ValueError("X has masked values; fill them in, or pass a frame with empty cells")
+    return ArrayInput(np.asarray(X))

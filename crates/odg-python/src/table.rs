@@ -1,0 +1,55 @@
+//! Resampling tables of typed columns.
+
+use arrow_array::{BooleanArray, RecordBatch};
+use arrow_select::filter::filter_record_batch;
+use numpy::PyReadonlyArray1;
+use odg_table::{Column, Origin, Plan, Report, Result, Rows, Table};
+use pyo3::prelude::*;
+use serde::Serialize;
+
+use crate::batches::Batches;
+use crate::history::History;
+use crate::job::{Job, Reading};
+use crate::threads;
+
+/// The report, and how each column was read.
+#[derive(Serialize)]
+pub(crate) struct TableReport<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    columns: &'a [Column],
+}
+
+impl<'a> TableReport<'a> {
+    pub fn new(report: &'a Report, plan: &'a Plan) -> Self {
+        Self { report, columns: plan.columns() }
+    }
+}
+
+/// The whole output, or its moved and new rows alone, and its history.
+#[pyfunction]
+pub(crate) fn resample_table(
+    job: Job,
+    rows: &Batches,
+    classes: PyReadonlyArray1<'_, u32>,
+    reading: Reading,
+    whole: bool,
+) -> PyResult<(Batches, History)> {
+    let (py, classes) = (classes.py(), classes.as_slice()?);
+    threads::run(py, job.threads, |control| -> Result<_> {
+        let method = job.method(&reading, control)?;
+        let (table, options) =
+            (Table::new(rows.schema.clone(), rows.batches.clone())?, reading.options(&rows.schema));
+        let data = table.with_classes(classes.to_vec(), job.names.clone(), &options, control)?;
+        let result = data.resample(&method)?;
+        let keep = |rows: Rows| if whole { Ok(rows.batch) } else { changed(&rows) };
+        let batches = result.rows()?.into_iter().map(keep).collect::<Result<_>>()?;
+        let history = History::new(result.patch(), &TableReport::new(result.report(), data.plan()));
+        Ok((Batches { schema: rows.schema.clone(), batches }, history))
+    })
+}
+
+fn changed(rows: &Rows) -> Result<RecordBatch> {
+    let is_changed = rows.provenance.iter().map(|row| row.origin != Origin::Original);
+    Ok(filter_record_batch(&rows.batch, &BooleanArray::from(Vec::from_iter(is_changed)))?)
+}
