@@ -67,8 +67,7 @@ pub(crate) fn intruders<F: Float>(scene: &Scene<'_, F>, spheres: &Spheres) -> Ve
             } else {
                 random_direction(space, &mut rng, &mut away);
             }
-            let length =
-                (sphere.radius / space.unit() - distance).min(1e100) * sphere.copies as f64;
+            let length = (sphere.radius / space.unit() - distance) * sphere.copies as f64;
             push.iter_mut().zip(&away).for_each(|(push, away)| *push += away * length);
         }
         Intruder { id, spheres: holders, push, rng }

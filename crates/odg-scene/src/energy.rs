@@ -7,6 +7,8 @@ use crate::{Sphere, Spheres};
 
 /// Most spheres hold fewer opponents than this, and are settled by one search.
 const FIRST_LOOK: usize = 8;
+/// Radii are cut to this normalised length, so that the squares of distances within them stay finite.
+const LARGEST_RADIUS: f64 = 1e100;
 
 impl Spheres {
     /// The spheres of [`Reach::energy`](crate::Reach::energy) around `minority`.
@@ -16,6 +18,7 @@ impl Spheres {
         context: Context<'_, F>,
         energy: f64,
     ) -> Result<Self> {
+        let energy = energy.min(LARGEST_RADIUS * context.space.unit());
         let Distinct { firsts, numbers } = Distinct::of(minority);
         let searcher = context.searcher(opponents)?;
         let grow = |centre: usize, hits: &[Hit]| {

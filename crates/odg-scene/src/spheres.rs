@@ -20,7 +20,7 @@ impl Reach {
     }
 
     /// CCR's rule: every row's radius r solves r + Σ max(0, r − d) = `energy`, over the distances d
-    /// to its opponents.
+    /// to its opponents. An energy past about 1e100 times the width of the data is cut to that.
     pub fn energy(energy: f64) -> Result<Self> {
         Ok(Self(Rule::Energy(param::positive("energy", energy)?)))
     }

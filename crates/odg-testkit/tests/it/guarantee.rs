@@ -1,0 +1,197 @@
+//! After the push, no opponent is inside any sphere. The spheres come from brute force.
+
+use std::sync::{Arc, Mutex};
+
+use odg::clean::{Edits, Push};
+use odg::methods::{OdgParams, ccr, odg};
+use odg::param::Choice;
+use odg::*;
+use odg_testkit::proptest::prelude::{prop_assert, prop_assert_eq};
+use odg_testkit::proptest::sample::select;
+use odg_testkit::reference::{dbscan, energy_radius, others};
+use odg_testkit::{Awkward, Checked, Layout, Sample, awkward, for_all, geometries};
+
+use crate::common::{balance, by_class, fallbacks, in_both_types, method, rows_of};
+
+in_both_types!(holds_in_every_round, holds_in_the_output, holds_in_a_crowd);
+
+const ENERGY: f64 = 0.25;
+
+#[derive(Debug, Clone, Copy)]
+enum Rule {
+    /// With `k` 5, `min_pts` 4, and the `eps` that the round reports.
+    Odg,
+    Ccr,
+}
+
+/// The centre and radius of each sphere around `class`.
+fn spheres<F: Float>(
+    rule: Rule,
+    rows: &Sample<F>,
+    class: u32,
+    space: &Space,
+    eps: impl FnOnce() -> f64,
+) -> Result<Vec<(RowId, f64)>> {
+    let (matrix, own) = (rows.matrix()?, rows.rows_where(|other| other == class));
+    if let Rule::Ccr = rule {
+        let opponents = rows.rows_where(|other| other != class);
+        let opponents = Points::select(matrix, &opponents)?;
+        let energy = ENERGY.min(1e100 * space.unit());
+        let sphere = |id| (id, energy_radius(space, opponents, rows.row(id), energy));
+        return Ok(own.into_iter().map(sphere).collect());
+    }
+    let roles = dbscan(space, Points::select(matrix, &own)?, eps(), 4);
+    let border = own.iter().zip(roles).filter(|(_, (_, role))| *role == Role::Border);
+    let sphere = |(&id, _)| {
+        let hits = others(space, matrix.into(), id as usize, 5);
+        let has_friend = hits.iter().any(|hit| rows.classes[hit.row as usize] == class);
+        has_friend.then(|| (id, hits[hits.len() - 1].distance))
+    };
+    Ok(border.filter_map(sphere).collect())
+}
+
+/// Checks that every opponent is outside `spheres` afterwards, and that only intruders have moved.
+fn check_moves<F: Float>(
+    (before, after): (&Sample<F>, &Sample<F>),
+    class: u32,
+    spheres: &[(RowId, f64)],
+    space: &Space,
+) -> Checked {
+    // Two ways of solving for CCR's radius agree only up to rounding.
+    let is_inside = |row: &[F], slack: f64| {
+        spheres.iter().any(|&(id, radius)| space.distance(row, before.row(id)) < radius * slack)
+    };
+    let can_move = (0..before.columns).any(|column| space.varies(column));
+    for id in before.rows_where(|other| other != class && can_move) {
+        prop_assert!(!is_inside(after.row(id), 1.0 - 1e-13), "row {} is inside a sphere", id);
+        let stayed = after.row(id) == before.row(id);
+        prop_assert!(
+            stayed || is_inside(before.row(id), 1.0 + 1e-13),
+            "row {} had no cause to move",
+            id
+        );
+    }
+    Ok(())
+}
+
+/// The push, with each round's verdict noted. Only a part sees which rows were drawn for a round.
+#[derive(Debug)]
+struct Audited {
+    rule: Rule,
+    verdicts: Mutex<Vec<Checked>>,
+}
+
+impl Part for Audited {}
+
+impl<F: Float> MajorityCleaner<F> for Audited {
+    fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {
+        let reach = match self.rule {
+            Rule::Odg => Reach::neighbor(5)?,
+            Rule::Ccr => Reach::energy(ENERGY)?,
+        };
+        let (edits, field) = (Push::new(reach).clean(scene)?, scene.everyone());
+        let (ids, columns) = (field.ids(0..field.len()), field.columns());
+        let classes = ids.iter().map(|&id| u32::from(!scene.is_opponent(id))).collect();
+        let before = Sample { values: field.iter().flatten().copied().collect(), columns, classes };
+        let mut after = before.clone();
+        for (id, values) in &edits.moved {
+            let row = ids.binary_search(id).unwrap();
+            after.values[row * columns..][..columns].copy_from_slice(values);
+        }
+        let spheres = spheres(self.rule, &before, 1, scene.space(), || scene.notes().chosen[0].1)?;
+        let verdict = check_moves((&before, &after), 1, &spheres, scene.space());
+        self.verdicts.lock().unwrap().push(verdict);
+        Ok(edits)
+    }
+}
+
+fn assemble<F: Float>(rule: Rule) -> Oversampler<F> {
+    match rule {
+        Rule::Odg => odg(OdgParams::default()).unwrap(),
+        Rule::Ccr => ccr(ENERGY).unwrap(),
+    }
+}
+
+fn holds_in_every_round<F: Float>() {
+    let inputs = (awkward(), geometries(), select(Scheme::ALL), select(&[Rule::Odg, Rule::Ccr]));
+    for_all(64, inputs, |(data, (scaling, metric), scheme, rule)| {
+        let audited = Arc::new(Audited { rule, verdicts: Mutex::default() });
+        let parts = assemble::<F>(rule).cleaner(audited.clone()).scaling(scaling).metric(metric);
+        balance(&parts.scheme(scheme).into(), &data.sample());
+        let verdicts = audited.verdicts.lock().unwrap().clone();
+        let growing = data.sizes.iter().filter(|&&size| size < data.sizes[0]);
+        prop_assert_eq!(verdicts.len(), growing.count());
+        verdicts.into_iter().collect()
+    })
+    .unwrap();
+}
+
+/// Checks the spheres and the rows that a caller gets, and returns the number of moved rows.
+fn check_output<F: Float>(rule: Rule, data: &Awkward) -> Checked<usize> {
+    let (before, resampler) = (data.sample::<F>(), Resampler::new(assemble(rule)));
+    let space = resampler.geometry().space(&Ranges::of(before.matrix()?)?);
+    let result = balance(&resampler, &before);
+    let expected = spheres(rule, &before, 1, &space, || result.report.rounds[0].chosen["eps"])?;
+    let reported = result.spheres[0].rows.iter().copied().zip(result.spheres[0].radii.clone());
+    let reported: Vec<(RowId, f64)> = reported.collect();
+    prop_assert_eq!(reported.len(), expected.len());
+    for (found, expected) in reported.iter().zip(&expected) {
+        prop_assert!(found.0 == expected.0 && (found.1 - expected.1).abs() <= 1e-13 * expected.1);
+    }
+    let after = rows_of(&result);
+    check_moves((&before, &after), 1, &expected, &space)?;
+    // Against the reported radii there is no slack at all.
+    for id in before.rows_where(|class| class == 0 && fallbacks(&result).is_empty()) {
+        let gap =
+            |&(centre, radius): &_| space.distance(after.row(id), before.row(centre)) >= radius;
+        prop_assert!(reported.iter().all(gap), "row {} is inside a reported sphere", id);
+    }
+    Ok(result.report.classes[0].moved)
+}
+
+fn holds_in_the_output<F: Float>() {
+    for_all(64, (awkward(), select(&[Rule::Odg, Rule::Ccr])), |(data, rule)| {
+        let sizes = vec![data.sizes[0] + 1, data.sizes[1]];
+        check_output::<F>(rule, &Awkward { sizes, ..data }).map(drop)
+    })
+    .unwrap();
+}
+
+/// Here spheres overlap, so a row that leaves one enters the next.
+fn holds_in_a_crowd<F: Float>() {
+    for (layout, columns) in [(Layout::Blobs, 2), (Layout::Line, 1), (Layout::Duplicates, 3)] {
+        for rule in [Rule::Odg, Rule::Ccr] {
+            let data = Awkward { layout, ..Awkward::blobs(&[300, 240], columns) };
+            assert!(check_output::<F>(rule, &data).unwrap() > 2, "{rule:?} on {layout}");
+        }
+    }
+}
+
+#[test]
+fn the_summed_push_can_end_inside_a_sphere_and_the_push_walks_on() {
+    // The row at 0.5 cuts the first sphere to 0.75 and is pushed into the second, of radius 1.
+    let sample = by_class(&[&[[0.5], [50.0], [60.0]], &[[0.0], [1.6]]]);
+    let end = |cleaner| {
+        let resampler = method(&format!("ccr energy=1 scaling=none cleaner={cleaner}"));
+        balance(&resampler, &sample).rows[(0, 0)]
+    };
+    assert!((end("summed-push") - 0.75).abs() < 1e-9);
+    assert!((end("push") - 2.6).abs() < 1e-9);
+}
+
+#[test]
+fn rows_that_rounding_puts_back_are_counted() {
+    // Both spheres have the radius 0.7, so the rows move to 0.7 and 9.3.
+    let sample = by_class(&[&[[0.4], [9.6], [50.0]], &[[0.0], [10.0]]]);
+    let data = Dataset::new(sample.matrix().unwrap(), &sample.classes).unwrap();
+    let patch = method("ccr energy=1 scaling=none").apply(&data, &Target::balanced()).unwrap();
+    let put_back = |rounded: [f64; 2]| patch.count_put_back(Matrix::new(&rounded, 1).unwrap());
+    assert_eq!([[1.0, 9.0], [0.5, 9.0], [0.5, 9.5]].map(put_back), [Ok(0), Ok(1), Ok(2)]);
+}
+
+#[test]
+fn an_energy_that_dwarfs_the_data_still_pushes() {
+    let sample = by_class(&[&[[1e-170], [2e-170]], &[[0.0]]]);
+    let result = balance(&method("ccr scaling=none metric=euclidean"), &sample);
+    assert!(result.rows[(0, 0)].abs() >= result.spheres[0].radii[0]);
+}
