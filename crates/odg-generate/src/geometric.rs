@@ -1,9 +1,9 @@
-use odg_core::{Fallback, Float, Footprint, Result, Rng, Space, param, part};
+use odg_core::{Float, Footprint, Result, Rng, Space, param, part};
 use odg_scene::{Scene, random_direction};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::{Draw, SampleGenerator, by_block};
+use crate::{Draw, SampleGenerator, by_block, note_if_alone};
 
 odg_core::choice! {
     /// Which row marks the surface of the region that [`Geometric`] draws in.
@@ -72,8 +72,8 @@ impl<F: Float> SampleGenerator<F> for Geometric {
             (self.surface != Surface::Majority).then(|| scene.neighbors(self.k)).transpose()?;
         let nearest = || scene.context().searcher(opponents)?.nearest(minority, 1);
         let foes = (self.surface != Surface::Minority).then(nearest).transpose()?;
-        if minority.len() == 1 && foes.is_none() {
-            scene.fall_back(Fallback::CopiedRow);
+        if foes.is_none() {
+            note_if_alone(scene);
         }
         let dimensions = (0..space.columns()).filter(|&column| space.varies(column)).count() as f64;
         Ok(by_block(move |block, rng| {

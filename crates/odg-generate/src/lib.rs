@@ -20,7 +20,7 @@ pub use per_role::PerRole;
 pub use plain::{Duplicate, Marginals, Smoothed};
 pub use segment::{Among, ClusterSegment, Segment};
 
-use odg_core::{Float, Part, Result, Rng, RowId};
+use odg_core::{Fallback, Float, Part, Result, Rng, RowId};
 use odg_scene::Scene;
 
 /// A way to draw new rows.
@@ -91,6 +91,13 @@ pub fn by_row<'s, F: Float>(
 /// The minority rows that seed anything.
 pub fn seeding(counts: &[usize]) -> Vec<usize> {
     (0..counts.len()).filter(|&row| counts[row] > 0).collect()
+}
+
+/// For generators that can only copy a row that is alone in its class.
+fn note_if_alone<F: Float>(scene: &Scene<'_, F>) {
+    if scene.minority().len() == 1 {
+        scene.fall_back(Fallback::CopiedRow);
+    }
 }
 
 fn normal(rng: &mut Rng) -> f64 {

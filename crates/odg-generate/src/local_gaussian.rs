@@ -1,7 +1,7 @@
-use odg_core::{Fallback, Float, Footprint, Result, param, part};
+use odg_core::{Float, Footprint, Result, param, part};
 use odg_scene::Scene;
 
-use crate::{Draw, SampleGenerator, by_block, normal, shifted};
+use crate::{Draw, SampleGenerator, by_block, normal, note_if_alone, shifted};
 
 /// Draws μ + `pull`·(x − μ) + `spread`·N(0, S), where μ and S are the mean and sample covariance
 /// of the parent x and its nearest minority rows.
@@ -42,9 +42,7 @@ impl<F: Float> SampleGenerator<F> for LocalGaussian {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
         let (Self { pull, spread, .. }, minority) = (*self, scene.minority());
         let lists = scene.neighbors(self.neighbors)?;
-        if minority.len() == 1 {
-            scene.fall_back(Fallback::CopiedRow);
-        }
+        note_if_alone(scene);
         Ok(by_block(move |block, rng| {
             let (mut normals, mut shift) = (Vec::new(), vec![0.0; minority.columns()]);
             // N(0, S) is a combination of the centred rows with normal weights, so the whole draw

@@ -5,7 +5,7 @@ use odg_scene::Scene;
 use rand::RngExt;
 
 use crate::factor::Spread;
-use crate::{Draw, SampleGenerator, by_row, normal};
+use crate::{Draw, SampleGenerator, by_row, normal, note_if_alone};
 
 /// Copies the parent.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,6 +31,7 @@ part!(Marginals, "marginals", [], |_| Footprint::NOTHING);
 
 impl<F: Float> SampleGenerator<F> for Marginals {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        note_if_alone(scene);
         let minority = scene.minority();
         Ok(by_row(move |_, rng, values| {
             for (column, value) in values.iter_mut().enumerate() {
@@ -59,6 +60,7 @@ impl Smoothed {
 
 impl<F: Float> SampleGenerator<F> for Smoothed {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+        note_if_alone(scene);
         let minority = scene.minority();
         let (n, d) = (minority.len() as f64, minority.columns() as f64);
         let bandwidth = self.shrinkage * (4.0 / ((d + 2.0) * n)).powf(1.0 / (d + 4.0));
