@@ -182,6 +182,11 @@ impl<'a, F: Float> Draft<'a, F> {
         self.roles.extend(roles.into_iter().filter(|&(id, _)| (id as usize) < input_rows));
     }
 
+    /// Counts in rows that are drawn elsewhere, so that edits see the true sizes of the classes.
+    pub(crate) fn count_in(&mut self, added: &[usize]) {
+        self.sizes.iter_mut().zip(added).for_each(|(size, added)| *size += added);
+    }
+
     /// The number of ids handed out.
     fn ids(&self) -> usize {
         self.data.matrix.rows() + self.new.len()

@@ -62,6 +62,7 @@ impl<F: Float> Survey<F> {
         rows.keep(|_, _| true);
         let (data, job) = (self.dataset(&rows)?, self.job());
         let (mut before, mut after) = (Draft::new(&data), Draft::new(&data));
+        after.count_in(&self.budgets);
         let view = before.view()?;
         let everyone = Arc::new(Cloud::new(view.points, job.context));
 
@@ -80,8 +81,7 @@ impl<F: Float> Survey<F> {
         let mut edits = after.finish();
         for (class, report) in edits.report.classes.iter_mut().enumerate() {
             let cut = self.sizes[class] - self.kept[class];
-            (report.new, report.removed) = (self.budgets[class], report.removed + cut);
-            report.after = report.before + report.new - report.removed;
+            (report.removed, report.after) = (report.removed + cut, report.after - cut);
         }
         let in_input = |ids: &[RowId]| ids.iter().map(|&id| rows.numbers[id as usize]).collect();
         Ok(execute(&Plan {

@@ -1,0 +1,203 @@
+//! Resampling in chunks gives the in-memory result.
+
+use odg::stream::{Census, Chunk, Fate, Plan, Survey};
+use odg::*;
+use odg_testkit::proptest::prelude::{Strategy, prop_assert, prop_assert_eq};
+use odg_testkit::proptest::sample::select;
+use odg_testkit::{Awkward, Checked, Layout, Sample, awkward, bits, for_all, recipes};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use crate::common::{all_methods, in_both_types, method, recipe, resample, rows_of};
+
+in_both_types!(methods_give_the_same_bits, random_parts_give_the_same_bits);
+
+const STREAMABLE: [&str; 14] = [
+    "odg-local",
+    "odg",
+    "odg cleaner=remove",
+    "ccr",
+    "ccr energy=2 cleaner=summed-push",
+    "smote",
+    "borderline1",
+    "borderline2",
+    "adasyn",
+    "geometric-smote",
+    "random-over",
+    "rose",
+    "marginals",
+    "random-under",
+];
+
+struct Streamed<F> {
+    rows: Sample<F>,
+    provenance: Vec<Provenance>,
+    report: Report,
+    summary_rows: usize,
+}
+
+/// Cuts `sample` into chunks of random sizes, empty ones too, and deals them to up to four workers.
+fn deal<'a, F: Float>(sample: &'a Sample<F>, rng: &mut Rng) -> Result<Vec<Vec<Chunk<'a, F>>>> {
+    let (rows, columns) = (sample.classes.len(), sample.columns);
+    let longest = [2 + rows / 100, rows / 4 + 1, rows][rng.random_range(0..3)];
+    let (mut workers, mut start) = (vec![Vec::new(); rng.random_range(1..5)], 0);
+    while start < rows {
+        let end = rows.min(start + rng.random_range(0..=longest));
+        let matrix = Matrix::new(&sample.values[start * columns..end * columns], columns)?;
+        let worker = rng.random_range(0..workers.len());
+        workers[worker].push(Chunk::new(start as u64, matrix, &sample.classes[start..end])?);
+        start = end;
+    }
+    workers.iter_mut().for_each(|chunks| chunks.shuffle(rng));
+    Ok(workers)
+}
+
+fn in_chunks<F: Float>(
+    resampler: &Resampler<F>,
+    sample: &Sample<F>,
+    ratio: f64,
+    max_bytes: usize,
+) -> Result<Streamed<F>> {
+    let mut rng = resampler.current_seed().rng();
+    let mut census = Census::new(resampler, sample.columns, max_bytes)?;
+    let empty = census.clone();
+    for chunks in deal(sample, &mut rng)? {
+        let mut own = empty.clone();
+        chunks.iter().try_for_each(|chunk| own.add(chunk))?;
+        own.merge(&census)?;
+        census = own;
+    }
+    let survey = Survey::new(census, resampler.clone(), Target::ratio(ratio))?;
+    let mut summary = survey.start();
+    for chunks in deal(sample, &mut rng)?.into_iter().filter(|_| survey.needs_pass()) {
+        let mut own = survey.start();
+        chunks.iter().try_for_each(|chunk| survey.add(&mut own, chunk))?;
+        if rng.random() {
+            survey.thin(&mut own)?;
+            std::mem::swap(&mut own, &mut summary);
+        }
+        survey.merge(&mut summary, &own)?;
+    }
+    let summary_rows = summary.rows();
+    survey.plan(summary, |plan| {
+        let (rows, provenance) = execute(plan, sample)?;
+        Ok(Streamed { rows, provenance, report: plan.report().clone(), summary_rows })
+    })?
+}
+
+fn execute<F: Float>(
+    plan: &Plan<'_, F>,
+    input: &Sample<F>,
+) -> Result<(Sample<F>, Vec<Provenance>)> {
+    let (mut rows, mut provenance) = (input.select(&[]), Vec::new());
+    for (parent, &class) in (0..).zip(&input.classes) {
+        let (origin, values) = match plan.fate(u64::from(parent), class) {
+            Fate::Keep => (Origin::Original, input.row(parent)),
+            Fate::Move(values) => (Origin::Moved, values),
+            Fate::Remove => continue,
+        };
+        rows.values.extend(values);
+        rows.classes.push(class);
+        provenance.push(Provenance { origin, parent, partner: None });
+    }
+    let survivors = provenance.len();
+    let backwards: Result<Vec<_>> =
+        (0..plan.blocks()).rev().map(|block| plan.draw(block)).collect();
+    for drawn in backwards?.into_iter().rev() {
+        assert_eq!(drawn.first as usize, provenance.len() - survivors);
+        rows.values.extend(drawn.values);
+        for (parent, partner) in drawn.parents.into_iter().zip(drawn.partners) {
+            let (parent, partner) = (parent as RowId, partner.map(|id| id as RowId));
+            rows.classes.push(drawn.class);
+            provenance.push(Provenance { origin: Origin::Synthetic, parent, partner });
+        }
+    }
+    Ok((rows, provenance))
+}
+
+/// Returns the number of majority rows that the summary held.
+fn compare<F: Float>(
+    recipe: &Recipe,
+    data: &Awkward,
+    ratio: f64,
+    max_bytes: usize,
+) -> Checked<usize> {
+    let sample = data.sample::<F>();
+    let found = in_chunks(&recipe.build()?.seed(data.seed), &sample, ratio, max_bytes)?;
+    // Undersamplers have no scheme.
+    let original = recipe.set("scheme", Scheme::Original).ok().filter(|_| data.sizes.len() > 2);
+    let in_memory = original.as_ref().unwrap_or(recipe).build()?.seed(data.seed);
+    let expected = resample(&in_memory, &sample, &Target::ratio(ratio))?;
+    prop_assert_eq!(&found.provenance, &expected.provenance);
+    prop_assert_eq!(&found.rows.classes, &expected.labels);
+    prop_assert!(bits(&found.rows.values) == bits(&rows_of(&expected).values), "the values differ");
+    prop_assert_eq!(found.report, expected.report);
+    Ok(found.summary_rows)
+}
+
+fn methods_give_the_same_bits<F: Float>() {
+    for name in STREAMABLE {
+        let recipe = recipe(name);
+        for_all(16, (awkward(), select(&[1.0, 0.6])), |(data, ratio)| {
+            compare::<F>(&recipe, &data, ratio, 1 << 20).map(drop)
+        })
+        .unwrap_or_else(|violation| panic!("{name}: {violation}"));
+    }
+}
+
+fn random_parts_give_the_same_bits<F: Float>() {
+    let first_step = |recipe: Recipe| {
+        let step = Recipe::new(&recipe.steps()[..1]).ok()?;
+        step.build::<F>().ok()?.check_streamable().ok().map(|()| step)
+    };
+    let inputs = (recipes().prop_filter_map("not streamable", first_step), awkward());
+    for_all(64, inputs, |(recipe, data)| compare::<F>(&recipe, &data, 1.0, 1 << 20).map(drop))
+        .unwrap();
+}
+
+#[test]
+fn a_majority_past_the_limit_is_reduced_to_the_rows_near_the_minority() {
+    for layout in [Layout::Blobs, Layout::Grid] {
+        let data = Awkward { layout, seed: 3, ..Awkward::blobs(&[5_000, 25], 3) };
+        for name in STREAMABLE {
+            // The limit has room for 500 rows.
+            let held = compare::<f32>(&recipe(name), &data, 0.3, 500 * 24).unwrap();
+            assert!(held < 2_000, "{name} held {held} rows");
+        }
+    }
+}
+
+#[test]
+fn methods_that_need_the_whole_majority_are_refused_at_once() {
+    for name in all_methods() {
+        let refusal = Census::new(&method::<f64>(name), 2, 1 << 20).err();
+        assert_eq!(refusal.is_none(), STREAMABLE.contains(&name), "{name}");
+        assert!(refusal.is_none_or(|error| matches!(error, Error::Unsupported(_))));
+    }
+}
+
+#[test]
+fn a_minority_past_the_limit_is_refused() {
+    for sizes in [&[900, 101][..], &[900, 60, 60], &[900, 90, 90, 90]] {
+        let sample = Awkward::blobs(sizes, 3).sample::<f32>();
+        let error = in_chunks(&method("smote"), &sample, 1.0, 100 * 24).err().unwrap();
+        assert!(error.to_string().contains("allows 100 rows"), "{error}");
+    }
+}
+
+#[test]
+fn a_bad_value_is_named_by_its_row_in_the_whole_input() {
+    let mut sample = Awkward::blobs(&[200, 20], 3).sample::<f64>();
+    sample.values[170 * 3 + 2] = f64::NAN;
+    for seed in 0..4 {
+        let error = in_chunks(&method("smote").seed(seed), &sample, 1.0, 1 << 20).err().unwrap();
+        assert!(matches!(error, Error::NotFinite { row: 170, column: 2, .. }), "{error}");
+    }
+}
+
+/// The spheres of class 1 hold every real row of class 2, which lives on in its new rows.
+#[test]
+fn a_class_that_grows_can_lose_its_real_rows_as_in_memory() {
+    let data = Awkward::blobs(&[12, 6, 1], 2);
+    compare::<f64>(&recipe("ccr energy=100 cleaner=remove"), &data, 1.0, 1 << 20).unwrap();
+}
