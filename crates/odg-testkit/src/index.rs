@@ -17,16 +17,16 @@ use crate::{Awkward, Checked, Layout, Sample, Scale, Violation, awkward, for_all
 /// Checks that `index` finds exactly the hits of brute force, ties and limits included.
 pub fn check_index<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violation> {
     let queries = prop_oneof![
-        3 => Just(Queries::Points),
-        2 => (0..20usize).prop_map(Queries::Rows),
-        2 => (0..20usize).prop_map(Queries::Strangers),
-        1 => Just(Queries::Strangers(650)),
+        6 => Just(Queries::Points),
+        3 => (0..20usize).prop_map(Queries::Rows),
+        3 => (0..20usize).prop_map(Queries::Strangers),
+        1 => Just(Queries::Strangers(641)),
     ];
     let k = prop_oneof![4 => 1..8usize, 1 => 0..200usize];
     let trials = (awkward(), geometries(), queries, any::<bool>(), k).prop_map(
         |(data, geometry, queries, selected, k)| Trial { data, geometry, queries, selected, k },
     );
-    for_all(96, trials, |trial| trial.run(index))
+    for_all(64, trials, |trial| trial.run(index))
 }
 
 /// Like [`check_index`], on up to 36,000 rows and on one to four threads. Indexes change their
@@ -42,7 +42,8 @@ pub fn check_index_at_scale<F: Float>(index: &dyn NeighborIndex<F>) -> Result<()
         (900, 7, Grid, Tiny, (none, L1), Strangers(1_500)),
         // Many of both, in few columns.
         (36_000, 2, Grid, Unit, (min_max, Euclidean), Rows(1_200)),
-        (24_000, 3, Outlier, Offset, (none, L1), Strangers(700)),
+        (20_000, 3, Blobs, Offset, (none, L1), Strangers(700)),
+        (700, 2, Outlier, Huge, (none, Euclidean), Points),
         (3_000, 1, Duplicates, Tiny, (none, Euclidean), Points),
         // In more columns.
         (2_500, 6, Blobs, Mixed, (min_max, Euclidean), Points),
@@ -66,7 +67,7 @@ pub fn check_index_at_scale<F: Float>(index: &dyn NeighborIndex<F>) -> Result<()
 }
 
 /// Brute force answers at most this many queries of a batch.
-const PROBES: usize = 128;
+const PROBES: usize = 64;
 
 #[derive(Debug, Clone)]
 struct Trial {

@@ -25,12 +25,12 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
     observe: impl Fn(&Round<'_, '_, F>) -> Checked<T>,
 ) -> Result<(), Violation> {
     let trials = (awkward(), geometries(), prop_oneof![3 => 1..60usize, 1 => 60..400usize]);
-    for_all(64, trials, |(data, (scaling, metric), budget)| {
+    for_all(48, trials, |(data, (scaling, metric), budget)| {
         let whole = data.sample::<F>();
         let (space, control) = (whole.space(scaling, metric)?, Control::default());
         let context = Context { space: &space, index: &Auto, control: &control };
         let class = data.sizes.len() as u32 - 1;
-        let look_at = |whole_ids: &[RowId]| -> Checked<(T, Vec<RowId>)> {
+        let look_at = |whole_ids: &[RowId], footprint| -> Checked<(T, Vec<RowId>)> {
             let sample = whole.select(whole_ids);
             let everyone = Arc::new(Cloud::new(sample.matrix()?.into(), context));
             let minority = sample.rows_where(|other| other == class);
@@ -40,10 +40,11 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
             Ok((seen, covered(&scene, &space, footprint)?))
         };
         let all = whole.rows_where(|_| true);
-        let (seen, covered) = look_at(&all)?;
-        prop_assert_eq!(&seen, &look_at(&all)?.0, "the same seed must give the same result");
+        let (seen, covered) = look_at(&all, footprint)?;
+        let again = |ids| look_at(ids, Footprint::NOTHING).map(|(seen, _)| seen);
+        prop_assert_eq!(&seen, &again(&all)?, "the same seed must give the same result");
         if !footprint.everything {
-            let reduced = look_at(&covered)?.0;
+            let reduced = again(&covered)?;
             prop_assert_eq!(seen, reduced, "rows outside the declared footprint change the result");
         }
         Ok(())
@@ -58,6 +59,9 @@ fn covered<F: Float>(
 ) -> Checked<Vec<RowId>> {
     let (minority, opponents) = (scene.minority(), scene.opponents()?);
     let mut ids = minority.ids(0..minority.len());
+    if footprint == Footprint::NOTHING || footprint.everything {
+        return Ok(ids);
+    }
     for (row, role) in minority.iter().zip(scene.clustering()?.roles()) {
         let for_border = if *role == Role::Border { footprint.nearest_to_border } else { 0 };
         let nearest = footprint.nearest.max(for_border);

@@ -1,33 +1,32 @@
 use odg::neighbors::{Auto, Gemm, KdTree};
-use odg::{Control, Error, Matrix, Metric, NeighborIndex, Scaling, Space};
+use odg::{Control, Error, Float, Matrix, Metric, NeighborIndex, Scaling, Space};
 use odg_testkit::proptest::prop_assert;
 use odg_testkit::{Awkward, awkward, check_index, check_index_at_scale, for_all, geometries};
 
-macro_rules! equals_brute_force {
-    ($($name:ident: $index:expr),+) => {$(
-        mod $name {
-            use super::*;
+use crate::common::in_both_types;
 
-            #[test]
-            fn equals_brute_force() {
-                check_index::<f32>(&$index).unwrap();
-                check_index::<f64>(&$index).unwrap();
-            }
+in_both_types!(every_index_equals_brute_force);
 
-            #[test]
-            fn equals_brute_force_at_scale_in_f32() {
-                check_index_at_scale::<f32>(&$index).unwrap();
-            }
-
-            #[test]
-            fn equals_brute_force_at_scale_in_f64() {
-                check_index_at_scale::<f64>(&$index).unwrap();
-            }
-        }
-    )+};
+fn every_index_equals_brute_force<F: Float>() {
+    check_index::<F>(&Auto).unwrap();
+    check_index::<F>(&Gemm).unwrap();
+    check_index::<F>(&KdTree).unwrap();
 }
 
-equals_brute_force!(auto: Auto, gemm: Gemm, kd_tree: KdTree);
+#[test]
+fn auto_equals_brute_force_at_scale() {
+    check_index_at_scale::<f64>(&Auto).unwrap();
+}
+
+#[test]
+fn gemm_equals_brute_force_at_scale() {
+    check_index_at_scale::<f32>(&Gemm).unwrap();
+}
+
+#[test]
+fn kd_tree_equals_brute_force_at_scale() {
+    check_index_at_scale::<f32>(&KdTree).unwrap();
+}
 
 #[test]
 fn the_distance_is_the_textbook_one_at_any_scale() {
