@@ -3,6 +3,7 @@
 //! ODG and CCR share these; they differ only in the [`Reach`](odg_scene::Reach) that sizes the spheres.
 
 mod exit;
+mod holders;
 mod push;
 mod remove;
 mod summed;

@@ -1,10 +1,10 @@
 use std::sync::Mutex;
 
-use odg_core::parallel::{self, lock};
-use odg_core::{Error, Float, Matrix, Points, Result, RowId, part};
+use odg_core::{Error, Float, Matrix, Result, RowId, parallel, part};
 use odg_scene::{Reach, Scene, Sphere, random_direction};
 
 use crate::exit::exit_time;
+use crate::holders::{Bands, Holders};
 use crate::summed::{Intruder, intruders};
 use crate::{Edits, MajorityCleaner};
 
@@ -34,9 +34,8 @@ impl<F: Float> MajorityCleaner<F> for Push {
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {
         let all = scene.spheres(self.reach)?;
         let (spheres, columns) = (&all.distinct, scene.space().columns());
-        let ids = scene.minority().ids(spheres.iter().map(|sphere| sphere.centre));
-        let centres = Points::select(scene.matrix(), &ids)?;
-        let radii: Vec<f64> = spheres.iter().map(|sphere| sphere.radius).collect();
+        let bands = Bands::new(scene, spheres);
+        let holders = Holders::new(scene, &bands)?;
 
         let start = |intruder| Walker::new(scene, spheres, intruder);
         let mut walking: Vec<Walker<F>> = intruders(scene, &all).into_iter().map(start).collect();
@@ -48,14 +47,8 @@ impl<F: Float> MajorityCleaner<F> for Push {
             })?;
 
             let stops: Vec<F> = walking.iter().flat_map(|walker| &walker.values).copied().collect();
-            let searcher = scene.context().searcher(Matrix::new(&stops, columns)?.into())?;
-            let holders: Vec<_> =
-                walking.iter_mut().map(|walker| Mutex::new(&mut walker.holders)).collect();
-            searcher.visit_within(centres, &radii, &|sphere, hit| {
-                if hit.distance < radii[sphere] {
-                    lock(&holders[hit.row as usize]).push(sphere);
-                }
-            })?;
+            let lists = walking.iter_mut().map(|walker| Mutex::new(&mut walker.holders));
+            holders.find(Matrix::new(&stops, columns)?.into(), &Vec::from_iter(lists))?;
             let arrived = walking.extract_if(.., |walker| walker.holders.is_empty());
             moved.extend(arrived.map(|walker| (walker.id, walker.values)));
         }
@@ -93,8 +86,7 @@ impl<F: Float> Walker<F> {
     /// Walks on until the stored values are outside all the spheres that held them.
     fn advance(&mut self, scene: &Scene<'_, F>, spheres: &[Sphere]) -> Result<()> {
         let (space, origin) = (scene.space(), scene.matrix().row(self.id));
-        let holders = std::mem::take(&mut self.holders);
-        let holders = || holders.iter().map(|&number| &spheres[number]);
+        let holders = || self.holders.iter().map(|&number| &spheres[number]);
         let centre = |sphere: &Sphere| scene.minority().row(sphere.centre);
 
         let mut start = vec![0.0; space.columns()];
@@ -108,6 +100,7 @@ impl<F: Float> Walker<F> {
             space.displace(origin, &self.direction, self.walked, &mut self.values);
             if holders().all(|sphere| space.distance(&self.values, centre(sphere)) >= sphere.radius)
             {
+                self.holders.clear();
                 return Ok(());
             }
             self.walked += self.nudge;

@@ -45,7 +45,7 @@ impl Dbscan {
 impl<F: Float> Clusterer<F> for Dbscan {
     fn cluster(&self, rows: &Cloud<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
         let needed = self.min_pts - 1;
-        let lists = rows.neighbors(needed.max(Cloud::<F>::USUAL_K))?;
+        let lists = rows.neighbors(needed.max(rows.depth()))?;
         let eps = self.eps.unwrap_or_else(|| eps_from_data(&lists.truncated(needed.max(1))));
         let is_core: Vec<bool> =
             lists.iter().map(|hits| up_to(hits, eps).len() >= needed).collect();

@@ -31,6 +31,11 @@ pub trait SampleGenerator<F: Float>: Part {
         scene: &'s Scene<'_, F>,
         counts: &[usize],
     ) -> Result<Box<dyn Draw<F> + 's>>;
+
+    /// How many neighbours it will ask the scene for. Saying so lets one search serve all parts.
+    fn depth(&self) -> usize {
+        0
+    }
 }
 
 /// A generator that is ready to draw.
@@ -119,5 +124,9 @@ impl<F: Float, P: SampleGenerator<F> + ?Sized> SampleGenerator<F> for std::sync:
         counts: &[usize],
     ) -> Result<Box<dyn Draw<F> + 's>> {
         (**self).prepare(scene, counts)
+    }
+
+    fn depth(&self) -> usize {
+        (**self).depth()
     }
 }

@@ -1,7 +1,8 @@
-use odg_core::{Float, Footprint, Result, param, part};
-use odg_scene::Scene;
+use odg_core::{Fallback, Float, Footprint, Points, Result, Rng, param, part};
+use odg_scene::{Hit, Scene};
+use rand::RngExt;
 
-use crate::{Draw, SampleGenerator, by_block, normal, note_if_alone, shifted};
+use crate::{Draw, SampleGenerator, by_block, normal, shifted};
 
 /// Draws μ + `pull`·(x − μ) + `spread`·N(0, S), where μ and S are the mean and sample covariance
 /// of the parent x and its nearest minority rows.
@@ -10,19 +11,23 @@ pub struct LocalGaussian {
     neighbors: usize,
     pull: f64,
     spread: f64,
+    pool: Option<usize>,
 }
 
-part!(LocalGaussian, "local-gaussian", [neighbors, pull, spread], |_| Footprint::NOTHING);
+part!(LocalGaussian, "local-gaussian", [neighbors, pull, spread, pool], |_| Footprint::NOTHING);
+
+/// A larger pool made the search dearer and the models no better.
+const LARGEST_AUTOMATIC_POOL: usize = 16;
 
 impl Default for LocalGaussian {
-    /// 3 neighbours, `pull` 0.6 and `spread` 0.8.
+    /// The 3 nearest rows, `pull` 0.6 and `spread` 0.8.
     fn default() -> Self {
-        Self { neighbors: 3, pull: 0.6, spread: 0.8 }
+        Self { neighbors: 3, pull: 0.6, spread: 0.8, pool: Some(0) }
     }
 }
 
 impl LocalGaussian {
-    /// Sets how many nearest rows join the parent.
+    /// Sets how many near rows join the parent.
     pub fn neighbors(self, neighbors: usize) -> Result<Self> {
         Ok(Self { neighbors: param::count("neighbors", neighbors)?, ..self })
     }
@@ -36,33 +41,78 @@ impl LocalGaussian {
     pub fn spread(self, spread: f64) -> Result<Self> {
         Ok(Self { spread: param::between("spread", spread, 0.0, 100.0)?, ..self })
     }
+
+    /// Mixes narrow and wide neighbourhoods, if `pool` is above `neighbors`. Each draw then takes a
+    /// width between √`pool` and `pool`, uniformly on a log scale, and picks its neighbours from
+    /// that many nearest rows, with replacement. `None` takes 1 + 2√n for n rows, and at most 16.
+    pub fn pool(self, pool: impl Into<Option<usize>>) -> Result<Self> {
+        Ok(Self { pool: pool.into(), ..self })
+    }
+
+    /// Writes the step from `origin` to a draw. N(0, S) is a combination of the centred rows with
+    /// normal weights, so the step combines those to the neighbours, and S is never formed.
+    #[inline(always)]
+    fn step<F: Float>(
+        &self,
+        rows: Points<'_, F>,
+        origin: &[F],
+        near: &[Hit],
+        rng: &mut Rng,
+        normals: &mut Vec<f64>,
+        out: &mut [f64],
+    ) {
+        let count = (near.len() + 1) as f64;
+        normals.clear();
+        normals.extend((0..=near.len()).map(|_| normal(rng)));
+        let mean = normals.iter().sum::<f64>() / count;
+        let (towards_mean, deviation) =
+            ((1.0 - self.pull) / count, self.spread / (count - 1.0).sqrt());
+        out.fill(0.0);
+        for (hit, normal) in near.iter().zip(normals) {
+            let weight = towards_mean + deviation * (*normal - mean);
+            for ((out, to), from) in out.iter_mut().zip(rows.row(hit.row as usize)).zip(origin) {
+                *out += weight * (to.to_f64() - from.to_f64());
+            }
+        }
+    }
 }
 
 impl<F: Float> SampleGenerator<F> for LocalGaussian {
+    fn depth(&self) -> usize {
+        self.pool.unwrap_or(LARGEST_AUTOMATIC_POOL).max(self.neighbors)
+    }
+
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
-        let (Self { pull, spread, .. }, minority) = (*self, scene.minority());
-        let lists = scene.neighbors(self.neighbors)?;
-        note_if_alone(scene);
+        let (part, minority) = (*self, scene.minority());
+        let others = minority.len() - 1;
+        let pool = self.pool.unwrap_or_else(|| {
+            let pool = (1.0 + 2.0 * (minority.len() as f64).sqrt()).round() as usize;
+            let pool = pool.min(LARGEST_AUTOMATIC_POOL).min(others);
+            scene.choose("pool", pool as f64);
+            pool
+        });
+        let lists = scene.neighbors(pool.max(self.neighbors))?;
+        if others == 0 {
+            scene.fall_back(Fallback::CopiedRow);
+        }
+        let pool = pool.min(others);
+        let half_log = (pool as f64).ln() / 2.0;
         Ok(by_block(move |block, rng| {
-            let (mut normals, mut shift) = (Vec::new(), vec![0.0; minority.columns()]);
-            // N(0, S) is a combination of the centred rows with normal weights, so the whole draw
-            // is x plus a combination of the steps to its neighbours, and S is never formed.
+            let (mut picked, mut normals, mut step) =
+                (Vec::new(), Vec::new(), vec![0.0; minority.columns()]);
             block.each(|parent, values| {
-                let (origin, hits) = (minority.row(parent), lists.get(parent));
-                let rows = (hits.len() + 1) as f64;
-                normals.clear();
-                normals.extend((0..=hits.len()).map(|_| normal(rng)));
-                let mean = normals.iter().sum::<f64>() / rows;
-                shift.fill(0.0);
-                for (hit, normal) in hits.iter().zip(&normals) {
-                    let weight =
-                        (1.0 - pull) / rows + spread * (normal - mean) / (rows - 1.0).sqrt();
-                    let steps = minority.row(hit.row as usize).iter().zip(origin);
-                    for (shift, (to, from)) in shift.iter_mut().zip(steps) {
-                        *shift += weight * (to.to_f64() - from.to_f64());
-                    }
+                let (origin, mut near) = (minority.row(parent), lists.get(parent));
+                if pool > part.neighbors {
+                    let width = ((half_log * (1.0 + rng.random::<f64>())).exp() + 0.5) as u32;
+                    let width = width.clamp(1, pool as u32);
+                    picked.clear();
+                    picked.extend(
+                        (0..part.neighbors).map(|_| near[rng.random_range(0..width) as usize]),
+                    );
+                    near = &picked;
                 }
-                shifted(origin, &shift, 1.0, values);
+                part.step(minority, origin, near, rng, &mut normals, &mut step);
+                shifted(origin, &step, 1.0, values);
                 None
             });
         }))

@@ -36,6 +36,10 @@ impl<F: Float> Part for PerRole<F> {
 }
 
 impl<F: Float> SampleGenerator<F> for PerRole<F> {
+    fn depth(&self) -> usize {
+        self.generators.iter().map(SampleGenerator::depth).fold(0, usize::max)
+    }
+
     fn prepare<'s>(
         &self,
         scene: &'s Scene<'_, F>,

@@ -92,8 +92,9 @@ impl<F: Float> SampleGenerator<F> for Segment {
         let (minority, opponent_step) = (scene.minority(), self.opponent_step);
         Ok(by_row(move |parent, rng, values| {
             let partner = partners[parent].choose(rng).copied();
-            let step =
-                if partner.is_some_and(|id| scene.is_opponent(id)) { opponent_step } else { 1.0 };
+            let is_cut_short =
+                opponent_step < 1.0 && partner.is_some_and(|id| scene.is_opponent(id));
+            let step = if is_cut_short { opponent_step } else { 1.0 };
             between(minority.matrix(), minority.id(parent), partner, step, rng, values)
         }))
     }

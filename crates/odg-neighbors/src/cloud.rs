@@ -29,15 +29,33 @@ pub struct Cloud<'a, F> {
     context: Context<'a, F>,
     searcher: OnceLock<Box<dyn Searcher<F> + 'a>>,
     neighbors: Mutex<Option<(usize, Lists)>>,
+    depth: usize,
 }
 
-impl<'a, F: Float> Cloud<'a, F> {
-    /// Lists are searched at least this deep. It costs little, and spares most methods a second search.
-    pub const USUAL_K: usize = 5;
+/// Lists are searched at least this deep. It costs little, and spares most methods a second search.
+const USUAL_DEPTH: usize = 5;
 
+impl<'a, F: Float> Cloud<'a, F> {
     /// Wraps `points`. Nothing is computed yet.
     pub fn new(points: Points<'a, F>, context: Context<'a, F>) -> Self {
-        Self { points, context, searcher: OnceLock::new(), neighbors: Mutex::new(None) }
+        Self {
+            points,
+            context,
+            searcher: OnceLock::new(),
+            neighbors: Mutex::new(None),
+            depth: USUAL_DEPTH,
+        }
+    }
+
+    /// Makes the first search deep enough for a later request of `k` neighbours.
+    #[must_use]
+    pub fn expecting(self, k: usize) -> Self {
+        Self { depth: self.depth.max(k), ..self }
+    }
+
+    /// How many neighbours cost no more than one.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// The points.
@@ -60,7 +78,7 @@ impl<'a, F: Float> Cloud<'a, F> {
         if let Some(lists) = self.known(k) {
             return Ok(lists);
         }
-        let depth = k.max(Self::USUAL_K);
+        let depth = k.max(self.depth);
         let lists = self.searcher()?.nearest_others(self.points, depth)?;
         *lock(&self.neighbors) = Some((depth, lists.clone()));
         Ok(lists.truncated(k))

@@ -4,6 +4,7 @@ use odg_core::{Float, Points, RowId, Space};
 
 use crate::Hit;
 use crate::distinct::Copies;
+use crate::simd::LANES;
 
 /// What a batch of queries asks for.
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ const NO_HIT: Hit = Hit { row: RowId::MAX, distance: f64::INFINITY };
 
 impl<'a, F: Float> Collector<'a, F> {
     pub fn new(search: Search<'a, F>, queries: &'a [RowId]) -> Self {
-        let (bounds, best) = match search.goal {
+        let (mut bounds, best): (Vec<f64>, _) = match search.goal {
             Goal::Nearest { k, limit, .. } => {
                 (vec![limit; queries.len()], vec![NO_HIT; queries.len() * k])
             }
@@ -52,6 +53,7 @@ impl<'a, F: Float> Collector<'a, F> {
                 )
             }
         };
+        bounds.resize(queries.len().next_multiple_of(LANES), 0.0);
         let rows = queries.iter().map(|&query| search.queries.row(query as usize)).collect();
         Self { search, queries, rows, bounds, best }
     }
@@ -77,6 +79,16 @@ impl<'a, F: Float> Collector<'a, F> {
     #[inline(always)]
     pub fn bound(&self, slot: u32) -> f64 {
         self.bounds[slot as usize]
+    }
+
+    /// The bound of each slot, padded to whole groups of lanes.
+    pub fn bounds(&self) -> &[f64] {
+        &self.bounds
+    }
+
+    #[inline(always)]
+    pub fn tighten(&mut self, slot: u32, bound: f64) {
+        self.bounds[slot as usize] = self.bound(slot).min(bound);
     }
 
     /// Measures a candidate, and takes it and its copies if it is near enough.
@@ -111,7 +123,8 @@ impl<'a, F: Float> Collector<'a, F> {
         }
         let mut carried = hit;
         best[place..].iter_mut().for_each(|other| std::mem::swap(other, &mut carried));
-        self.bounds[slot] = self.bounds[slot].min(best[k - 1].distance);
+        let furthest = best[k - 1].distance;
+        self.tighten(slot as u32, furthest);
         true
     }
 

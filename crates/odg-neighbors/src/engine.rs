@@ -13,7 +13,7 @@ use crate::sweep::sweep;
 use crate::{Hit, NeighborIndex, Searcher};
 
 /// Up to this many varying columns, kd-trees are the faster filter.
-const KD_COLUMNS: usize = 4;
+const KD_COLUMNS: usize = 3;
 /// Sorting the points into cells costs about as much as sweeping this many queries past them.
 const SWEEP_QUERIES: usize = 640;
 

@@ -11,10 +11,12 @@ use crate::collector::{Collector, Goal, Search};
 use crate::distinct::{Copies, collapse};
 use crate::kd::{self, KdCell};
 use crate::partition::{Content, Node, Partition};
-use crate::tile::{Scratch, Tile};
+use crate::screen::Screen;
+use crate::simd::{LANES, Lanes};
+use crate::tile::{Scanner, Tile};
 
 /// From this many columns on, a product costs enough that using it for both its tiles pays.
-const MIRROR_COLUMNS: usize = 24;
+const MIRROR_COLUMNS: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FilterKind {
@@ -47,7 +49,7 @@ impl Forest {
     pub fn new<F: Float>(points: Points<'_, F>, space: &Space, kind: FilterKind) -> Self {
         let cell_size = match kind {
             FilterKind::KdTree => kd::CELL_SIZE,
-            FilterKind::Tile => Tile::capacity(space.columns()),
+            FilterKind::Tile => Tile::CAPACITY,
         };
         let (firsts, copies) = collapse(points);
         let partition = Partition::new(points, space, firsts, cell_size);
@@ -62,19 +64,18 @@ impl Forest {
     pub fn search<F: Float>(&self, search: Search<'_, F>, control: &Control) -> Result<()> {
         let Search { points, queries, space, goal, .. } = search;
         let search = Search { point_copies: &self.copies, ..search };
-        let block_size = Tile::capacity(space.columns());
         if self.kind == FilterKind::Tile && queries.is(&points) {
             let mirror = matches!(goal, Goal::Nearest { .. })
                 && space.metric() == Metric::Euclidean
                 && space.columns() >= MIRROR_COLUMNS;
             let search = Search { query_copies: &self.copies, ..search };
             self.run(search, self.partition.cells().collect(), mirror, control)
-        } else if points.len() <= 4 * block_size {
+        } else if points.len() <= Tile::CAPACITY {
             let in_order: Vec<RowId> = (0..queries.len() as RowId).collect();
-            self.run(search, in_order.chunks(block_size).collect(), false, control)
+            self.run(search, in_order.chunks(Tile::CAPACITY).collect(), false, control)
         } else {
             let (firsts, copies) = collapse(queries);
-            let blocks = Partition::new(queries, space, firsts, block_size);
+            let blocks = Partition::new(queries, space, firsts, Tile::CAPACITY);
             self.run(
                 Search { query_copies: &copies, ..search },
                 blocks.cells().collect(),
@@ -93,32 +94,38 @@ impl Forest {
     ) -> Result<()> {
         let start =
             |queries| Block { collector: Collector::new(search, queries), served: Vec::new() };
-        let mirrors: Vec<Waiting<'_, F>> = match mirror {
-            true => blocks.iter().map(|queries| Mutex::new(Some(start(queries)))).collect(),
-            false => Vec::new(),
-        };
         let total = blocks.iter().map(|queries| queries.len()).sum();
-        let advance = control.stage("searching", total);
         let work = total * (search.points.len().min(4096) * search.space.columns() / 16 + 200);
+        // A mirror with loose bounds would measure many far rows, so each first meets its own cell.
+        let cells = if mirror { self.partition.root.cells() } else { Vec::new() };
+        let mirrors = parallel::try_map(cells, work, |(cell, node)| {
+            control.check()?;
+            let mut collector = start(blocks[cell]).collector;
+            if let Filter::Tile(tile) = self.filter(search, cell, node)? {
+                let (slots, mut scanner) = (collector.slots(), Scanner::new(&collector));
+                tile.scan(blocks[cell], &mut collector, &slots, None, &mut scanner);
+            }
+            Ok(Mutex::new(Some(Block { collector, served: vec![cell] })))
+        })?;
+        let advance = control.stage("searching", total);
         let walk = |number: usize| {
             let queries = blocks[number];
             control.check()?;
             let waiting = mirrors.get(number).and_then(|block| lock(block).take());
             let Block { collector, mut served } = waiting.unwrap_or_else(|| start(queries));
             served.sort_unstable();
-            let (slots, scratch) = (collector.slots(), Scratch::default());
-            let centre = search.queries.mean(queries.iter().map(|&query| query as usize));
+            let (screen, scanner) = (Screen::new(&collector), Scanner::new(&collector));
             let mut walk = Walk {
                 forest: self,
                 number,
                 collector,
-                centre,
+                screen,
+                scanner,
                 served,
                 mirrors: &mirrors,
-                scratch,
                 control,
             };
-            walk.visit(&self.partition.root, &slots)?;
+            walk.visit(&self.partition.root, &Screen::all(queries.len()))?;
             walk.collector.finish();
             advance(queries.len())
         };
@@ -142,68 +149,57 @@ impl Forest {
 
 struct Walk<'a, 's, F> {
     forest: &'a Forest,
+    /// The block's number, which in a search with mirrors is also its cell's.
     number: usize,
     collector: Collector<'s, F>,
-    centre: Vec<f64>,
+    screen: Screen,
+    scanner: Scanner,
     served: Vec<usize>,
     mirrors: &'a [Waiting<'s, F>],
-    scratch: Scratch,
     control: &'a Control,
 }
 
 impl<F: Float> Walk<'_, '_, F> {
-    fn visit(&mut self, node: &Node, slots: &[u32]) -> Result<()> {
+    fn visit(&mut self, node: &Node, active: &[Lanes]) -> Result<()> {
         if matches!(&node.content, Content::Cell(cell) if self.served.binary_search(cell).is_ok()) {
             return Ok(());
         }
-        let slots = self.reaching(node, slots);
-        if slots.is_empty() {
+        let space = self.collector.search.space;
+        let active = self.screen.reaching(node, space, self.collector.bounds(), active);
+        if active.iter().all(|lanes| lanes.0 == 0) {
             return Ok(());
         }
         match &node.content {
-            Content::Cell(cell) => self.scan(*cell, node, &slots),
+            Content::Cell(cell) => self.scan(*cell, node, &active),
             Content::Halves(halves) => {
                 // The nearer half goes first, because its hits tighten the bounds for the other.
-                let space = self.collector.search.space;
+                let centre = &self.screen.centre;
                 let key = |half: &Node| {
-                    (half.gap(space, &self.centre), space.distance(&half.centre, &self.centre))
+                    (
+                        space.distance_to_box(centre, &half.bounds),
+                        space.distance(&half.centre, centre),
+                    )
                 };
                 let near = usize::from(key(&halves[1]) < key(&halves[0]));
-                self.visit(&halves[near], &slots)?;
-                self.visit(&halves[1 - near], &slots)
+                self.visit(&halves[near], &active)?;
+                self.visit(&halves[1 - near], &active)
             }
         }
     }
 
-    fn reaching(&self, node: &Node, slots: &[u32]) -> Vec<u32> {
-        let (collector, space) = (&self.collector, self.collector.search.space);
-        let mut kept = vec![0; slots.len()];
-        let mut count = 0;
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for &slot in slots {
-                    kept[count] = slot;
-                    count += usize::from(node.may_reach(
-                        space,
-                        collector.row(slot),
-                        collector.bound(slot),
-                    ));
-                }
-            },
-        );
-        kept.truncate(count);
-        kept
-    }
-
-    fn scan(&mut self, cell: usize, node: &Node, slots: &[u32]) -> Result<()> {
+    fn scan(&mut self, cell: usize, node: &Node, active: &[Lanes]) -> Result<()> {
         self.control.check()?;
         let (rows, collector) = (self.forest.partition.cell(cell), &mut self.collector);
+        let mut slots = Vec::with_capacity(collector.len());
+        for (first, lanes) in (0..).step_by(LANES).zip(active) {
+            slots.extend(lanes.map(|lane| (first + lane) as u32));
+        }
         match self.forest.filter(collector.search, cell, node)? {
-            Filter::KdTree(tree) => tree.scan(rows, collector, slots),
+            Filter::KdTree(tree) => tree.scan(rows, collector, &slots),
             Filter::Tile(tile) => {
                 // If most of this block needs that cell, most of that cell will need this block.
-                let mirror = self.mirrors.get(cell).filter(|_| 2 * slots.len() > collector.len());
+                let mirror =
+                    self.mirrors.get(cell).filter(|_| 5 * slots.len() > 3 * collector.len());
                 let mut mirror = mirror.and_then(|block| block.try_lock().ok());
                 match mirror.as_deref_mut().and_then(Option::as_mut) {
                     Some(other) => {
@@ -213,11 +209,11 @@ impl<F: Float> Walk<'_, '_, F> {
                             collector,
                             &all,
                             Some(&mut other.collector),
-                            &mut self.scratch,
+                            &mut self.scanner,
                         );
                         other.served.push(self.number);
                     }
-                    None => tile.scan(rows, collector, slots, None, &mut self.scratch),
+                    None => tile.scan(rows, collector, &slots, None, &mut self.scanner),
                 }
             }
         }

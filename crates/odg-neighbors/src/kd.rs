@@ -40,9 +40,17 @@ impl KdCell {
         widths.sort_by(|a, b| b.1.total_cmp(&a.1));
         widths.truncate(widths.partition_point(|&(_, width)| width > 0.0).clamp(1, MAX_COLUMNS));
         let scale = if widths[0].1 > 0.0 { 1.0 / widths[0].1.max(1e-140) } else { 1.0 };
+        // Rounding errors grow with the distance from the origin, so an outlier must not shift it.
+        let median = |column: usize| {
+            let sample = rows.iter().step_by(rows.len().div_ceil(31));
+            let mut values: Vec<f64> =
+                sample.map(|&row| points.row(row as usize)[column].to_f64()).collect();
+            values.sort_unstable_by(f64::total_cmp);
+            values[values.len() / 2]
+        };
         let axis = |&(column, _): &(usize, f64)| Axis {
             column,
-            origin: bounds.low()[column],
+            origin: median(column),
             factor: space.weights()[column],
         };
         let axes: Vec<Axis> = widths.iter().map(axis).collect();
@@ -63,8 +71,8 @@ impl KdCell {
                 rows.iter().for_each(|&row| collector.offer(slot, row));
                 continue;
             }
-            // Rounding moves each coordinate by at most EPSILON / 2 of its size.
-            let slack = (size + self.axes.len() as f64) * f64::from(f32::EPSILON);
+            // Rounding moves the query and a row near it by at most EPSILON / 2 of their sizes.
+            let slack = 2.0 * size * f64::from(f32::EPSILON) + 1e-18;
             let reach = |bound: f64| {
                 let reach = ((bound / space.unit() + 1e-150) * self.scale + slack) * (1.0 + 1e-5);
                 (if metric == Metric::Euclidean { reach * reach } else { reach } as f32)

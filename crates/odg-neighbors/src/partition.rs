@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use odg_core::{Float, Points, Ranges, RowId, Space, parallel};
+use odg_core::{Float, Matrix, Points, Ranges, RowId, Space, parallel};
 
+use crate::simd::vectorised;
 use crate::split::split;
+
+const CACHE_BYTES: usize = 4 << 20;
 
 pub(crate) struct Partition {
     order: Vec<RowId>,
@@ -17,7 +20,7 @@ pub(crate) struct Partition {
 pub(crate) struct Node {
     pub bounds: Ranges,
     pub centre: Vec<f64>,
-    radius: f64,
+    pub radius: f64,
     rows: usize,
     pub content: Content,
 }
@@ -58,10 +61,22 @@ impl Node {
         cell_size: usize,
     ) -> Self {
         if rows.len() <= cell_size {
-            return pulp::Arch::new().dispatch(
+            return vectorised(
                 #[inline(always)]
                 || Self::cell(points, space, rows),
             );
+        }
+        let bytes = |rows: usize| rows * points.columns() * size_of::<F>();
+        if bytes(rows.len()) <= CACHE_BYTES && bytes(points.matrix().rows()) > CACHE_BYTES {
+            // Scattered over a large matrix, these rows would miss the cache at every level.
+            let mut values = Vec::with_capacity(rows.len() * points.columns());
+            rows.iter().for_each(|&row| values.extend_from_slice(points.row(row as usize)));
+            if let Ok(gathered) = Matrix::new(&values, points.columns()) {
+                let (given, mut order) = (rows.to_vec(), Vec::from_iter(0..rows.len() as RowId));
+                let node = Self::new(gathered.into(), space, &mut order, cell_size);
+                rows.iter_mut().zip(order).for_each(|(row, place)| *row = given[place as usize]);
+                return node;
+            }
         }
         let work = rows.len() * (space.columns() + 16);
         let middle = split(points, space, rows);
@@ -99,6 +114,14 @@ impl Node {
         Self { bounds, centre, radius, rows, content: Content::Halves(Box::new(halves)) }
     }
 
+    /// The cells below, in order, with their numbers.
+    pub fn cells(&self) -> Vec<(usize, &Self)> {
+        match &self.content {
+            Content::Cell(cell) => vec![(*cell, self)],
+            Content::Halves(halves) => halves.iter().flat_map(Self::cells).collect(),
+        }
+    }
+
     fn number_cells(&mut self, cells: &mut Vec<Range<usize>>) {
         match &mut self.content {
             Content::Halves(halves) => halves.iter_mut().for_each(|half| half.number_cells(cells)),
@@ -108,19 +131,5 @@ impl Node {
                 cells.push(start..start + self.rows);
             }
         }
-    }
-
-    /// A lower bound on the distance from `row` to the rows below.
-    #[inline(always)]
-    pub fn gap<F: Float>(&self, space: &Space, row: &[F]) -> f64 {
-        space.distance_to_box(row, &self.bounds)
-    }
-
-    /// False only if every row below is further than `bound` from `row`.
-    #[inline(always)]
-    pub fn may_reach<F: Float>(&self, space: &Space, row: &[F], bound: f64) -> bool {
-        // The triangle inequality holds only up to rounding, and squares below 1e-308 vanish.
-        let ball = (bound + self.radius) * (1.0 + 1e-9) + 1e-150 * space.unit();
-        self.gap(space, row) <= bound && space.distance(row, &self.centre) <= ball
     }
 }

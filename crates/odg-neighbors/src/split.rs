@@ -3,7 +3,7 @@
 use odg_core::{Float, Points, RowId, Space, parallel, sum_columns};
 
 /// Up to this many columns, cuts follow one column, which keeps the boxes of the halves apart.
-/// Beyond it no single column separates groups, and cuts follow the direction of largest spread.
+/// Beyond it only a column of two values does that, and other cuts follow the largest spread.
 const AXIS_COLUMNS: usize = 12;
 
 /// Reorders `rows` into two non-empty halves, and returns the length of the first.
@@ -13,9 +13,14 @@ pub(crate) fn split<F: Float>(points: Points<'_, F>, space: &Space, rows: &mut [
     let origin = points.row(sample[0] as usize);
     let spread = centred(points, space, &sample);
 
-    if space.columns() <= AXIS_COLUMNS {
-        let column = widest_column(&spread, space.columns());
-        cut(rows, &sample, 4, |row| points.row(row as usize)[column].to_f64())
+    let column = widest_column(&spread, space.columns());
+    let value = |row: RowId| points.row(row as usize)[column].to_f64();
+    let mut others =
+        sample.iter().map(|&row| value(row)).filter(|&other| other != value(sample[0]));
+    let is_two_valued = others.next().is_some_and(|second| others.all(|other| other == second));
+
+    if space.columns() <= AXIS_COLUMNS || is_two_valued {
+        cut(rows, &sample, 4, value)
     } else {
         let mut direction = principal_direction(&spread, space.columns());
         direction.iter_mut().zip(space.weights()).for_each(|(value, weight)| *value *= weight);
@@ -33,14 +38,16 @@ fn cut(
     let threshold = best_threshold(sample.iter().map(|&row| key(row)).collect());
     let halves = parallel::map(rows.chunks(8192), rows.len() * cost, |chunk| {
         // Both halves keep their order, so that later passes read memory forwards.
-        let (mut halves, mut lens) = ([vec![0; chunk.len()], vec![0; chunk.len()]], [0, 0]);
-        for &row in chunk {
-            let side = usize::from(key(row) > threshold);
-            halves[side][lens[side]] = row;
-            lens[side] += 1;
+        let (mut first, mut second) = (vec![0; chunk.len()], vec![0; chunk.len()]);
+        let mut seconds = 0;
+        for (seen, &row) in chunk.iter().enumerate() {
+            // Writing to both sides spares a branch that no processor could predict.
+            (first[seen - seconds], second[seconds]) = (row, row);
+            seconds += usize::from(key(row) > threshold);
         }
-        halves.iter_mut().zip(lens).for_each(|(half, len)| half.truncate(len));
-        halves
+        first.truncate(chunk.len() - seconds);
+        second.truncate(seconds);
+        [first, second]
     });
     let first: usize = halves.iter().map(|[first, _]| first.len()).sum();
     if first.min(rows.len() - first) <= rows.len() / 32 {

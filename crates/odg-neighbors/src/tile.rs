@@ -9,85 +9,113 @@ use faer::{Accum, MatMut, MatRef, Par};
 use odg_core::{Float, Metric, Points, RowId, Space};
 
 use crate::collector::Collector;
+use crate::scores::{Ruler, error_share, reflect, select, unit_scale};
+use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 
-/// Scores are compared this many at a time.
-const LANES: usize = 32;
-/// Queries per matrix product, so that the scores stay in the cache until they are read.
-const BATCH: usize = 96;
-/// Past this squared length in tile units, `f32` could overflow, and the filter passes every row.
+/// Past this length in tile units, `f32` could overflow, and the filter passes every row.
 const TOO_FAR: f64 = 1e30;
+/// Columns are converted this many at a time.
+const QUAD: usize = 4;
 
 pub(crate) struct Tile {
+    /// Padded to whole quads.
     centre: Vec<f64>,
     /// Turns normalised lengths into tile units, in which no coordinate exceeds 1.
     scale: f64,
-    /// The number of rows, padded to whole groups of [`LANES`].
-    height: usize,
-    /// Column after column, and last each row's discounted length.
-    values: Vec<f32>,
+    /// The largest length of a row in tile units; squared, for the Euclidean metric.
+    longest: f64,
+    groups: usize,
+    /// Column after column, and last what each row adds to its scores.
+    values: Vec<Group>,
 }
 
-/// Buffers that outlive one scan, to spare allocations.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    offset: Vec<f64>,
-    queries: Vec<f32>,
+/// A block's queries, laid out for scanning, and the buffers that scans reuse.
+pub(crate) struct Scanner {
+    /// The queries and the space's weights, padded to whole quads.
+    rows: Vec<[f64; QUAD]>,
+    weights: Vec<[f64; QUAD]>,
+    /// One batch of queries in tile units, and what each adds to its scores.
+    packed: Vec<[f32; QUAD]>,
     lengths: Vec<f64>,
-    scores: Vec<f32>,
-    mirror_limits: Vec<f32>,
+    scores: Vec<Group>,
+    mirror_limits: Vec<Group>,
 }
 
-/// The share of |q|² + |x|² (or of |q| + |x| in L1) by which a score can be off. With unit
-/// roundoff u = EPSILON / 2, a sum of d + 1 products errs by at most (d + 1)·u·(2|q||x| + |x|²),
-/// and rounding the inputs by 4u·|q||x| + u·|x|²; both together stay below 2(d + 3)·u·(|q|² + |x|²).
-fn error_share(columns: usize) -> f64 {
-    (columns + 12) as f64 * f64::from(f32::EPSILON)
+/// The quads that hold a row and one more value.
+fn quads(columns: usize) -> usize {
+    columns / QUAD + 1
+}
+
+impl Scanner {
+    pub fn new<F: Float>(collector: &Collector<'_, F>) -> Self {
+        let space = collector.search.space;
+        let quads = quads(space.columns());
+        let (mut rows, mut weights) =
+            (vec![[0.0; QUAD]; collector.len() * quads], vec![[0.0; QUAD]; quads]);
+        for (out, slot) in rows.chunks_exact_mut(quads).zip(0..) {
+            out.as_flattened_mut()
+                .iter_mut()
+                .zip(collector.row(slot))
+                .for_each(|(out, x)| *out = x.to_f64());
+        }
+        weights.as_flattened_mut()[..space.columns()].copy_from_slice(space.weights());
+        Self {
+            rows,
+            weights,
+            packed: Vec::new(),
+            lengths: Vec::new(),
+            scores: Vec::new(),
+            mirror_limits: Vec::new(),
+        }
+    }
 }
 
 impl Tile {
-    /// The number of rows in a tile. Wide rows make each visit dearer, so their tiles are larger.
-    pub fn capacity(columns: usize) -> usize {
-        if columns < 24 { 256 } else { 512 }
-    }
+    /// The most rows in a tile. Smaller ones are skipped more often, but cost more in visits.
+    pub const CAPACITY: usize = 20 * LANES;
 
     pub fn new<F: Float>(
         points: Points<'_, F>,
         space: &Space,
         rows: &[RowId],
-        centre: Vec<f64>,
+        mut centre: Vec<f64>,
     ) -> Self {
-        pulp::Arch::new().dispatch(
+        let (columns, groups) = (space.columns(), rows.len().div_ceil(LANES));
+        let mut values = vec![[0.0; LANES]; groups * (columns + 1)];
+        let mut offsets = vec![0.0; groups * LANES * columns];
+        let (scale, longest) = vectorised(
             #[inline(always)]
             || {
-                let columns = space.columns();
-                let mut offsets = vec![0.0; rows.len() * columns];
                 for (out, &row) in offsets.chunks_exact_mut(columns).zip(rows) {
                     space.offset(&centre, points.row(row as usize), out);
                 }
-                let largest =
-                    offsets.iter().map(|x| x.abs().to_bits()).max().map_or(0.0, f64::from_bits);
-                let scale = if largest > 0.0 { 1.0 / largest.max(1e-140) } else { 1.0 };
-
-                let height = rows.len().next_multiple_of(LANES);
-                let mut values = vec![0.0; height * (columns + 1)];
-                let (coordinates, lengths) = values.split_at_mut(height * columns);
-                for (column, out) in coordinates.chunks_exact_mut(height).enumerate() {
-                    for (out, row) in out.iter_mut().zip(offsets.chunks_exact(columns)) {
-                        *out = (row[column] * scale) as f32;
+                let (scale, share, mut longest) =
+                    (unit_scale(&offsets), error_share(columns), 0.0f32);
+                let squares = space.metric() == Metric::Euclidean;
+                for (group, offsets) in offsets.chunks_exact(LANES * columns).enumerate() {
+                    let mut lengths = [0.0; LANES];
+                    for column in 0..columns {
+                        let out = &mut values[column * groups + group];
+                        narrow_column(offsets, columns, column, scale, out);
+                        for (length, &x) in lengths.iter_mut().zip(&*out) {
+                            *length += if squares {
+                                f64::from(x) * f64::from(x)
+                            } else {
+                                f64::from(x.abs())
+                            };
+                        }
                     }
+                    longest =
+                        lengths.iter().fold(longest, |longest, &length| longest.max(length as f32));
+                    let kept = if squares { 1.0 - share } else { -share };
+                    values[columns * groups + group] = lengths.map(|length| (length * kept) as f32);
                 }
-                let share = error_share(columns);
-                for (out, row) in lengths.iter_mut().zip(offsets.chunks_exact(columns)) {
-                    let length = space.norm(row) * scale;
-                    *out = match space.metric() {
-                        Metric::Euclidean => length * length * (1.0 - share),
-                        Metric::L1 => -length * share,
-                    } as f32;
-                }
-                lengths[rows.len()..].fill(f32::MAX);
-                Self { centre, scale, height, values }
+                (scale, f64::from(longest))
             },
-        )
+        );
+        values[columns * groups..].as_flattened_mut()[rows.len()..].fill(f32::MAX);
+        centre.resize(quads(columns) * QUAD, 0.0);
+        Self { centre, scale, longest, groups, values }
     }
 
     /// Offers each query in `slots` the tile's `rows` that may lie within its bound.
@@ -100,51 +128,56 @@ impl Tile {
         collector: &mut Collector<'_, F>,
         slots: &[u32],
         mut mirror: Option<&mut Collector<'_, F>>,
-        scratch: &mut Scratch,
+        scanner: &mut Scanner,
     ) {
-        let space = collector.search.space;
-        let width = space.columns() + 1;
-        scratch.offset.resize(space.columns(), 0.0);
-        grow(&mut scratch.queries, BATCH.min(slots.len()) * width);
-        grow(&mut scratch.scores, BATCH.min(slots.len()) * self.height);
-        if let Some(mirror) = &mirror {
-            let limits =
-                (0..rows.len() as u32).map(|slot| self.limit(space, mirror.bound(slot), 0.0));
-            scratch.mirror_limits.clear();
-            scratch.mirror_limits.extend(limits);
-            scratch.mirror_limits.resize(self.height, f32::NEG_INFINITY);
-        }
-        pulp::Arch::new().dispatch(
+        let (space, ruler) =
+            (collector.search.space, Ruler::new(collector.search.space, self.scale, self.longest));
+        let (columns, quads) = (space.columns(), quads(space.columns()));
+        // Narrow rows take small batches, whose scores stay in the cache until they are read.
+        let batch = (2 * columns).clamp(96, Self::CAPACITY);
+        let batch = slots.len().div_ceil(slots.len().div_ceil(batch)).next_multiple_of(4);
+        scanner.packed.resize(scanner.packed.len().max(batch * quads), [0.0; QUAD]);
+        scanner.scores.resize(scanner.scores.len().max(batch * self.groups), [0.0; LANES]);
+        vectorised(
             #[inline(always)]
             || {
-                for slots in slots.chunks(slots.len().div_ceil(slots.len().div_ceil(BATCH))) {
-                    self.pack(collector, slots, scratch);
-                    if space.metric() == Metric::Euclidean {
-                        self.multiply(slots.len(), width, scratch);
+                if let Some(mirror) = &mirror {
+                    scanner.mirror_limits.clear();
+                    scanner.mirror_limits.resize(self.groups, [f32::MIN; LANES]);
+                    let limits = scanner.mirror_limits.as_flattened_mut().iter_mut();
+                    for (limit, &bound) in limits.zip(&mirror.bounds()[..rows.len()]) {
+                        *limit = ruler.limit(bound, 0.0);
+                    }
+                }
+                for slots in slots.chunks(batch) {
+                    match space.metric() {
+                        Metric::Euclidean => {
+                            self.pack(slots, columns, -2.0, |x| x * x, scanner);
+                            self.multiply(slots.len(), columns, scanner);
+                        }
+                        Metric::L1 => self.pack(slots, columns, 1.0, f64::abs, scanner),
                     }
                     for (index, &slot) in slots.iter().enumerate() {
-                        let length = scratch.lengths[index];
-                        let scores = &mut scratch.scores[index * self.height..][..self.height];
-                        let mut limit = self.limit(space, collector.bound(slot), length);
+                        let length = scanner.lengths[index];
+                        let scores = &mut scanner.scores[index * self.groups..][..self.groups];
                         if space.metric() == Metric::L1 {
+                            let query = &scanner.packed[index * quads..].as_flattened()[..columns];
                             self.add_gaps(
-                                &scratch.queries[index * width..][..width - 1],
-                                limit,
+                                query,
+                                ruler.limit(collector.bound(slot), length),
                                 scores,
                             );
                         }
-                        for (group, scores) in scores.as_chunks::<LANES>().0.iter().enumerate() {
-                            for lane in Lanes::at_most(scores, &[limit; LANES], 0.0) {
-                                let Some(&row) = rows.get(group * LANES + lane) else { break };
-                                if scores[lane] <= limit {
-                                    collector.offer(slot, row);
-                                    limit = self.limit(space, collector.bound(slot), length);
-                                }
-                            }
-                        }
+                        select(scores, rows, ruler, length, collector, slot);
                         if let Some(mirror) = mirror.as_deref_mut() {
-                            let query = collector.position(slot);
-                            self.reflect(scores, length, query, mirror, &mut scratch.mirror_limits);
+                            reflect(
+                                scores,
+                                ruler,
+                                length,
+                                collector.position(slot),
+                                mirror,
+                                &mut scanner.mirror_limits,
+                            );
                         }
                     }
                 }
@@ -152,36 +185,54 @@ impl Tile {
         );
     }
 
-    /// Writes the queries in tile units, and what each adds to its scores.
+    /// Writes the queries in tile units times `factor`, and their lengths as sums of `term`.
     #[inline(always)]
-    fn pack<F: Float>(&self, collector: &Collector<'_, F>, slots: &[u32], scratch: &mut Scratch) {
-        let space = collector.search.space;
-        let (columns, share) = (space.columns(), error_share(space.columns()));
-        scratch.lengths.clear();
-        for (&slot, out) in slots.iter().zip(scratch.queries.chunks_exact_mut(columns + 1)) {
-            space.offset(&self.centre, collector.row(slot), &mut scratch.offset);
-            let length = space.norm(&scratch.offset) * self.scale;
-            let (factor, added) = match space.metric() {
-                _ if length * length > TOO_FAR => (0.0, f64::NEG_INFINITY),
-                Metric::Euclidean => (-2.0 * self.scale, length * length * (1.0 - share)),
-                Metric::L1 => (self.scale, -length * share),
-            };
-            for (out, offset) in out.iter_mut().zip(&scratch.offset) {
-                *out = (offset * factor) as f32;
+    fn pack(
+        &self,
+        slots: &[u32],
+        columns: usize,
+        factor: f64,
+        term: impl Fn(f64) -> f64,
+        scanner: &mut Scanner,
+    ) {
+        let (centre, quads) = (self.centre.as_chunks::<QUAD>().0, quads(columns));
+        scanner.lengths.clear();
+        for (&slot, out) in slots.iter().zip(scanner.packed.chunks_exact_mut(quads)) {
+            let row = &scanner.rows[slot as usize * quads..][..quads];
+            let mut sums = [0.0; QUAD];
+            for (((out, row), centre), weights) in
+                out.iter_mut().zip(row).zip(centre).zip(&scanner.weights)
+            {
+                for lane in 0..QUAD {
+                    let value = (row[lane] - centre[lane]) * weights[lane] * self.scale;
+                    sums[lane] += term(value);
+                    out[lane] = (value * factor) as f32;
+                }
             }
-            out[columns] = 1.0;
-            scratch.lengths.push(added);
+            let mut length = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+            if length > TOO_FAR {
+                out.fill([0.0; QUAD]);
+                length = f64::INFINITY;
+            }
+            out.as_flattened_mut()[columns] = 1.0;
+            scanner.lengths.push(length);
         }
     }
 
     /// Euclidean scores: |x|² − 2 q·x for every pair, in one product.
-    fn multiply(&self, queries: usize, width: usize, scratch: &mut Scratch) {
-        let scores = &mut scratch.scores[..self.height * queries];
+    fn multiply(&self, queries: usize, columns: usize, scanner: &mut Scanner) {
+        let (height, stride) = (self.groups * LANES, quads(columns) * QUAD);
+        let scores = scanner.scores[..self.groups * queries].as_flattened_mut();
         matmul(
-            MatMut::from_column_major_slice_mut(scores, self.height, queries),
+            MatMut::from_column_major_slice_mut(scores, height, queries),
             Accum::Replace,
-            MatRef::from_column_major_slice(&self.values, self.height, width),
-            MatRef::from_column_major_slice(&scratch.queries[..width * queries], width, queries),
+            MatRef::from_column_major_slice(self.values.as_flattened(), height, columns + 1),
+            MatRef::from_column_major_slice_with_stride(
+                scanner.packed.as_flattened(),
+                columns + 1,
+                queries,
+                stride,
+            ),
             1.0,
             Par::Seq,
         );
@@ -189,82 +240,19 @@ impl Tile {
 
     /// L1 scores, which have no product form. A group's sums stop once all of them pass `limit`.
     #[inline(always)]
-    fn add_gaps(&self, query: &[f32], limit: f32, scores: &mut [f32]) {
-        let (groups, values) = (self.height / LANES, self.values.as_chunks::<LANES>().0);
-        for (group, scores) in scores.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            let mut sums = values[query.len() * groups + group];
+    fn add_gaps(&self, query: &[f32], limit: f32, scores: &mut [Group]) {
+        for (group, scores) in scores.iter_mut().enumerate() {
+            let mut sums = self.values[query.len() * self.groups + group];
             for (column, coordinate) in query.iter().enumerate() {
-                for (sum, value) in sums.iter_mut().zip(&values[column * groups + group]) {
+                for (sum, value) in sums.iter_mut().zip(&self.values[column * self.groups + group])
+                {
                     *sum += (value - coordinate).abs();
                 }
-                if column % 4 == 3 && !Lanes::any_at_most(&sums, &[limit; LANES], 0.0) {
+                if column % 8 == 7 && Lanes::at_most(&sums, &[limit; LANES]).0 == 0 {
                     break;
                 }
             }
             *scores = sums;
         }
-    }
-
-    #[inline(always)]
-    fn reflect<F: Float>(
-        &self,
-        scores: &[f32],
-        added: f64,
-        query: RowId,
-        mirror: &mut Collector<'_, F>,
-        limits: &mut [f32],
-    ) {
-        let groups = scores.as_chunks::<LANES>().0.iter().zip(limits.as_chunks_mut::<LANES>().0);
-        for (group, (scores, limits)) in groups.enumerate() {
-            for lane in Lanes::at_most(scores, limits, (added as f32).max(f32::MIN)) {
-                let slot = (group * LANES + lane) as u32;
-                mirror.offer(slot, query);
-                limits[lane] = self.limit(mirror.search.space, mirror.bound(slot), 0.0);
-            }
-        }
-    }
-
-    /// The largest score that a row within `bound` can have.
-    #[inline(always)]
-    fn limit(&self, space: &Space, bound: f64, added: f64) -> f32 {
-        // The small terms cover the exact distance's own rounding and what underflows in either type.
-        let reach = (bound / space.unit() + 1e-150) * self.scale;
-        let reach = if space.metric() == Metric::Euclidean { reach * reach } else { reach };
-        ((reach * (1.0 + 1e-6) + 1e-30 - added) as f32).next_up()
-    }
-}
-
-fn grow(buffer: &mut Vec<f32>, len: usize) {
-    buffer.resize(buffer.len().max(len), 0.0);
-}
-
-/// A set of lanes, as bits.
-struct Lanes(u32);
-
-impl Lanes {
-    #[inline(always)]
-    fn any_at_most(scores: &[f32; LANES], limits: &[f32; LANES], added: f32) -> bool {
-        scores.iter().zip(limits).fold(false, |any, (score, limit)| any | (score + added <= *limit))
-    }
-
-    /// The lanes where `score + added <= limit`. Nearly always there is none, so that is tested first.
-    #[inline(always)]
-    fn at_most(scores: &[f32; LANES], limits: &[f32; LANES], added: f32) -> Self {
-        if !Self::any_at_most(scores, limits, added) {
-            return Self(0);
-        }
-        let bit = |lane: usize| u32::from(scores[lane] + added <= limits[lane]) << lane;
-        Self((0..LANES).fold(0, |bits, lane| bits | bit(lane)))
-    }
-}
-
-impl Iterator for Lanes {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
-        self.0 &= self.0 - 1;
-        Some(lane)
     }
 }

@@ -70,6 +70,12 @@ impl<'a, F: Float> Scene<'a, F> {
         })
     }
 
+    /// Makes the first search of the minority deep enough for a later request of `k` neighbours.
+    #[must_use]
+    pub fn expecting(self, k: usize) -> Self {
+        Self { minority: self.minority.expecting(k), ..self }
+    }
+
     /// The minority rows; there is at least one.
     pub fn minority(&self) -> Points<'a, F> {
         self.minority.points()

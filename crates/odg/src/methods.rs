@@ -12,7 +12,7 @@ use odg_cluster::{Dbscan, KMeans, ProximityLevels};
 use odg_core::{Float, Metric, Result, Scaling};
 use odg_generate::{
     Among, ClusterGaussian, ClusterSegment, Duplicate, Geometric, InSphere, LocalGaussian,
-    Marginals, PerRole, Segment, Smoothed, Surface,
+    Marginals, PerRole, SampleGenerator, Segment, Smoothed, Surface,
 };
 use odg_scene::Reach;
 
@@ -34,7 +34,8 @@ pub struct OdgParams {
     pub noise_ratio: f64,
     /// One border or noise row seeds at most `multiple_k`·`k` new rows.
     pub multiple_k: usize,
-    /// The core rows that a cluster needs for its covariance to come from them alone.
+    /// The core rows that a cluster needs for its covariance to come from them alone. Local ODG
+    /// uses no cluster's covariance.
     pub min_core: usize,
 }
 
@@ -54,7 +55,10 @@ impl Default for OdgParams {
 
 impl OdgParams {
     /// ODG's roles and shares, around a generator.
-    fn assemble<F: Float>(&self, generator: PerRole<F>) -> Result<Oversampler<F>> {
+    fn assemble<F: Float>(
+        &self,
+        generator: impl SampleGenerator<F> + 'static,
+    ) -> Result<Oversampler<F>> {
         let policy = ByRole::new(self.k)?
             .borderline_ratio(self.borderline_ratio)?
             .noise_ratio(self.noise_ratio)?
@@ -78,12 +82,10 @@ pub fn odg<F: Float>(params: OdgParams) -> Result<Oversampler<F>> {
         .scheme(Scheme::Sampling))
 }
 
-/// Local ODG, the default method: ODG's roles and shares with draws that follow each row's own
-/// neighbourhood. It leaves every real row as it is.
+/// Local ODG, the default method: ODG's roles and shares, with draws that follow each row's own
+/// neighbourhood at a mix of widths. It leaves every real row as it is.
 pub fn local_odg<F: Float>(params: OdgParams) -> Result<Oversampler<F>> {
-    let (local, border) =
-        (LocalGaussian::default(), ClusterGaussian::default().min_core(params.min_core)?);
-    params.assemble(PerRole::new(local, border, local))
+    params.assemble(LocalGaussian::default().pool(None)?.pull(0.1)?.spread(0.75)?)
 }
 
 /// CCR (Koziarski and Woźniak, 2017), and MC-CCR with more than two classes (Koziarski, Woźniak

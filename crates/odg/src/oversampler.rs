@@ -112,7 +112,14 @@ impl<F: Float> Oversampler<F> {
         job: &Job<'_, F>,
     ) -> Result<Scene<'a, F>> {
         let seed = job.seed.child(class as u64);
-        Scene::new(everyone.clone(), view.classes, &view.members[class], &*self.clusterer, seed)
+        let scene = Scene::new(
+            everyone.clone(),
+            view.classes,
+            &view.members[class],
+            &*self.clusterer,
+            seed,
+        )?;
+        Ok(scene.expecting(self.generator.depth()))
     }
 }
 

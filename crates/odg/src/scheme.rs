@@ -6,7 +6,8 @@ use rand::seq::index;
 use crate::View;
 
 odg_core::choice! {
-    /// Who a class is set against when there are more than two. With two, all schemes agree.
+    /// Who a class is set against when there are more than two. With two, of which one grows, all
+/// schemes agree.
     pub enum Scheme {
         /// All other classes, as they were before the step. A row that several rounds move keeps
         /// the move of the last class.

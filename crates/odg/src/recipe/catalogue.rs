@@ -89,6 +89,9 @@ pub fn meaning(key: &str) -> Option<&'static str> {
         "noise_ratio" => "the share of noise rows below which noise seeds nothing",
         "opponent_step" => "how much of the way to a majority row a draw may go",
         "policy" => "how many new rows each minority row seeds",
+        "pool" => {
+            "if above neighbors, draws pick those from up to this many; auto follows the class size"
+        }
         "pull" => "where draws are centred: 0 on the local mean, 1 on the parent",
         "reach" => "which rows have spheres, and how large they are",
         "replacement" => "whether a row can be drawn again",

@@ -6,6 +6,8 @@ mod edit;
 mod format;
 mod registry;
 
+use std::any::Any;
+
 pub use catalogue::{Catalogue, PartInfo, meaning};
 use odg_core::{Error, Float, Result, Scaling, Spec};
 
@@ -102,8 +104,25 @@ impl Recipe {
 
     /// Calls the parts' constructors, as Rust code would. Run the result to [`Self::target`].
     pub fn build<F: Float>(&self) -> Result<Resampler<F>> {
-        let mut resampler = Resampler::default();
-        resampler.stages = self.steps.iter().map(registry::stage).collect::<Result<_>>()?;
-        Ok(resampler)
+        let built = self.build_in(size_of::<F>())?.downcast();
+        built
+            .map(|resampler| *resampler)
+            .map_err(|_| Error::Unsupported("recipes run on f32 and f64".to_owned()))
+    }
+
+    /// Not generic, so that the parts are compiled here once, and not again in each crate that
+    /// builds a recipe.
+    #[inline(never)]
+    fn build_in(&self, float_bytes: usize) -> Result<Box<dyn Any>> {
+        fn chain<F: Float>(steps: &[Spec]) -> Result<Box<dyn Any>> {
+            let mut resampler = Resampler::<F>::default();
+            resampler.stages = steps.iter().map(registry::stage).collect::<Result<_>>()?;
+            Ok(Box::new(resampler))
+        }
+        if float_bytes == size_of::<f32>() {
+            chain::<f32>(&self.steps)
+        } else {
+            chain::<f64>(&self.steps)
+        }
     }
 }

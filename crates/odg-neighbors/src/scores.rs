@@ -1,0 +1,141 @@
+//! From a tile's approximate scores to the candidates that must be measured.
+
+use odg_core::{Float, Metric, RowId, Space};
+
+use crate::collector::{Collector, Goal};
+use crate::simd::{Group, LANES, Lanes, kth_smallest, lower};
+
+/// The share of |q|² + |x|² (or of |q| + |x| in L1) by which a score can be off. With unit
+/// roundoff u = EPSILON / 2, a sum of d + 1 products errs by at most (d + 1)·u·(2|q||x| + |x|²),
+/// and rounding the inputs by 4u·|q||x| + u·|x|²; both together stay below 2(d + 3)·u·(|q|² + |x|²).
+pub(crate) fn error_share(columns: usize) -> f64 {
+    (columns + 12) as f64 * f64::from(f32::EPSILON)
+}
+
+/// The factor that brings the largest of some normalised coordinates to 1.
+#[inline(always)]
+pub(crate) fn unit_scale(coordinates: &[f64]) -> f64 {
+    let mut lanes = [0.0; LANES];
+    let (groups, rest) = coordinates.as_chunks::<LANES>();
+    let larger = |a: f64, b: &f64| if b.abs() > a { b.abs() } else { a };
+    for group in groups {
+        for lane in 0..LANES {
+            lanes[lane] = larger(lanes[lane], &group[lane]);
+        }
+    }
+    let largest = lanes.iter().chain(rest).fold(0.0, larger);
+    if largest > 0.0 { 1.0 / largest.max(1e-140) } else { 1.0 }
+}
+
+/// Converts between a tile's scores and distances.
+#[derive(Clone, Copy)]
+pub(crate) struct Ruler {
+    squares: bool,
+    to_tile: f64,
+    /// Covers what underflows in the exact distance.
+    floor: f64,
+    share: f64,
+    longest: f64,
+}
+
+impl Ruler {
+    /// For a tile with this `scale`, whose longest row has this length.
+    pub fn new(space: &Space, scale: f64, longest: f64) -> Self {
+        Self {
+            squares: space.metric() == Metric::Euclidean,
+            to_tile: scale / space.unit(),
+            floor: 1e-150 * scale,
+            share: error_share(space.columns()),
+            longest,
+        }
+    }
+
+    /// What a query of this `length` adds to its scores to make them lower bounds.
+    #[inline(always)]
+    fn added(self, length: f64) -> f64 {
+        match length < f64::INFINITY {
+            true => length * if self.squares { 1.0 - self.share } else { -self.share },
+            false => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The largest score that a row within `bound` of a query of this `length` can have.
+    #[inline(always)]
+    pub fn limit(self, bound: f64, length: f64) -> f32 {
+        let reach = bound * self.to_tile + self.floor;
+        let reach = if self.squares { reach * reach } else { reach };
+        // Padding scores f32::MAX, and must not pass.
+        (reach * (1.0 + 1e-6) + 1e-30 - self.added(length)).min(1e37) as f32
+    }
+
+    /// A distance that a row with this score cannot exceed.
+    #[inline(always)]
+    fn at_most(self, score: f32, length: f64) -> f64 {
+        let most = f64::from(score)
+            + self.added(length)
+            + 2.0 * self.share * (length + self.longest)
+            + 1e-30;
+        (if self.squares { most.sqrt() } else { most } + self.floor) / self.to_tile * (1.0 + 1e-6)
+    }
+}
+
+/// Offers a query the rows whose scores are low enough.
+#[inline(always)]
+pub(crate) fn select<F: Float>(
+    scores: &[Group],
+    rows: &[RowId],
+    ruler: Ruler,
+    length: f64,
+    collector: &mut Collector<'_, F>,
+    slot: u32,
+) {
+    let mut least = [f32::INFINITY; LANES];
+    scores.iter().for_each(|group| lower(&mut least, |lane| group[lane]));
+    let mut limit = ruler.limit(collector.bound(slot), length);
+    let mut lanes = Lanes::at_most(&least, &[limit; LANES]);
+    if let Goal::Nearest { k, .. } = collector.search.goal
+        && lanes.len() > k
+        && length < f64::INFINITY
+    {
+        // These lanes hold k different rows, which bound the result before any is measured.
+        collector.tighten(slot, ruler.at_most(kth_smallest(&least, k), length));
+        limit = ruler.limit(collector.bound(slot), length);
+        lanes = Lanes::at_most(&least, &[limit; LANES]);
+    }
+    for lane in lanes {
+        let passing =
+            scores.iter().rev().fold(0, |bits, group| bits << 1 | u32::from(group[lane] <= limit));
+        for group in Lanes(passing) {
+            collector.offer(slot, rows[group * LANES + lane]);
+        }
+        limit = ruler.limit(collector.bound(slot), length);
+    }
+}
+
+/// Offers a query to those of the tile's rows whose `limits` its scores meet.
+#[inline(always)]
+pub(crate) fn reflect<F: Float>(
+    scores: &[Group],
+    ruler: Ruler,
+    length: f64,
+    query: RowId,
+    mirror: &mut Collector<'_, F>,
+    limits: &mut [Group],
+) {
+    let added = ruler.added(length).max(-1e37) as f32;
+    let mut least = [f32::INFINITY; LANES];
+    for (scores, limits) in scores.iter().zip(&*limits) {
+        lower(&mut least, |lane| scores[lane] + added - limits[lane]);
+    }
+    for lane in Lanes::at_most(&least, &[0.0; LANES]) {
+        let pairs = scores.iter().zip(&*limits).rev();
+        let passing = pairs.fold(0, |bits, (scores, limits)| {
+            bits << 1 | u32::from(scores[lane] + added <= limits[lane])
+        });
+        for group in Lanes(passing) {
+            let slot = (group * LANES + lane) as u32;
+            mirror.offer(slot, query);
+            limits[group][lane] = ruler.limit(mirror.bound(slot), 0.0);
+        }
+    }
+}
