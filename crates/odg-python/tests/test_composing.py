@@ -52,7 +52,10 @@ def test_every_listed_part_works():
 
 
 CHANGES = {
-    odg.LocalODG: {"neighbors": 7, "pull": 0.123, "spread": 0.123},
+    odg.LocalODG: {
+        **{"neighbors": 7, "pool": 30, "pull": 0.123, "spread": 0.123, "k": 2, "eps": 0.3},
+        **{"min_pts": 7, "borderline_ratio": 0.05, "noise_ratio": 0.9, "multiple_k": 1},
+    },
     odg.ODG: {
         **{"k": 2, "eps": 0.3, "min_pts": 7, "borderline_ratio": 0.05, "noise_ratio": 0.9},
         **{"multiple_k": 1, "min_core": 99, "cleaner": "remove", "scaling": "none"},

@@ -104,20 +104,6 @@ def test_a_local_table_equals_the_numpy_result(spark):
     assert sorted(found.tolist()) == sorted(expected.tolist())
 
 
-def test_a_retried_task_gives_the_same_rows(numbers):
-    def fail_once(batches):
-        from pyspark import TaskContext
-
-        yield from batches
-        if TaskContext.get().attemptNumber() == 0:
-            raise RuntimeError("the first attempt fails")
-
-    result = odg.spark.resample(numbers, "label", odg.ODG())
-    plain = result.toDF(*"vwxyz")
-    retried = plain.mapInArrow(fail_once, plain.schema)
-    assert as_set(retried.toArrow()) == as_set(plain.toArrow())
-
-
 def test_the_majority_stays_on_the_executors(spark, monkeypatch):
     columns = [functions.randn(seed) for seed in range(4)]
     df = spark.range(40_000, numPartitions=2).select(*columns, functions.col("id") % 1000 == 0)
@@ -134,17 +120,6 @@ def test_the_majority_stays_on_the_executors(spark, monkeypatch):
     assert len(pickle.dumps(gathered)) < 40_000 * 4 * 8 / 10
 
 
-def test_rows_that_change_between_passes_are_an_error(spark, tmp_path):
-    X, y = blobs()
-    (path := tmp_path / "rows.csv").write_text(pd.DataFrame(X).assign(y=y).to_csv(index=False))
-    df = spark.read.csv(str(path), "a double, b double, c double, d double, y int", header=True)
-    result = odg.spark.resample(df, sampler=odg.SMOTE())
-    header, *lines = path.read_text().splitlines(keepends=True)
-    path.write_text("".join([header, *reversed(lines)]))
-    with pytest.raises(Exception, match="other rows, or another order"):
-        result.count()
-
-
 @pytest.mark.parametrize(
     ("params", "message"),
     [
@@ -157,3 +132,31 @@ def test_rows_that_change_between_passes_are_an_error(spark, tmp_path):
 def test_refusals(numbers, params, message):
     with pytest.raises(ValueError, match=message):
         odg.spark.resample(numbers, **{"label": "label"} | params)
+
+
+# A failure costs Spark its Python worker, so these come last.
+def test_a_retried_task_gives_the_same_rows(numbers):
+    def fail_once(batches):
+        from pyspark import TaskContext
+
+        yield from batches
+        task = TaskContext.get()
+        if task.attemptNumber() == 0 and task.partitionId() >= 2:
+            raise RuntimeError("the first attempt fails")
+
+    # The last partition of input rows fails, and the one that draws the new rows.
+    result = odg.spark.resample(numbers, "label", odg.ODG())
+    plain = result.toDF(*"vwxyz")
+    retried = plain.mapInArrow(fail_once, plain.schema)
+    assert as_set(retried.toArrow()) == as_set(plain.toArrow())
+
+
+def test_rows_that_change_between_passes_are_an_error(spark, tmp_path):
+    X, y = blobs()
+    (path := tmp_path / "rows.csv").write_text(pd.DataFrame(X).assign(y=y).to_csv(index=False))
+    df = spark.read.csv(str(path), "a double, b double, c double, d double, y int", header=True)
+    result = odg.spark.resample(df, sampler=odg.SMOTE())
+    header, *lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([header, *reversed(lines)]))
+    with pytest.raises(Exception, match="other rows, or another order"):
+        result.count()

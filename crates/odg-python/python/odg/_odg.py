@@ -18,12 +18,14 @@ class LocalODG(RandomSampler):
     Parameters
     ----------
     neighbors : int, default=None
-        The number of nearest rows of the same class that shape a draw.
+        The number of near rows of the same class that shape a draw.
+    pool : int, default=None
+        If it is above `neighbors`, each draw picks those from up to this many nearest rows.
     pull : float, default=None
         Where draws are centred: 0 on the mean of those rows, 1 on the parent.
     spread : float, default=None
         The deviation of the draws, as a multiple of the local one.
-    k, eps, min_pts, borderline_ratio, noise_ratio, multiple_k, min_core : default=None
+    k, eps, min_pts, borderline_ratio, noise_ratio, multiple_k : default=None
         As in `ODG`.
 
     Examples
@@ -36,6 +38,7 @@ class LocalODG(RandomSampler):
     """
 
     neighbors: int | None = None
+    pool: int | None = None
     pull: float | None = None
     spread: float | None = None
     k: int | None = None
@@ -44,7 +47,6 @@ class LocalODG(RandomSampler):
     borderline_ratio: float | None = None
     noise_ratio: float | None = None
     multiple_k: int | None = None
-    min_core: int | None = None
 
     _method = "odg-local"
 

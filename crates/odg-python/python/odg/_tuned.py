@@ -134,12 +134,12 @@ class Tuned(Delegating, RandomSampler):
         return self.best_sampler_._recipe()
 
     def _sampler(self, recipe: _core.Recipe, random_state: Any) -> Sampler:
-        shared = {"categorical": self.categorical, "ignore": self.ignore, "n_jobs": self.n_jobs}
-        return Sampler(recipe.to_toml(), random_state=random_state).set_params(**shared)
+        shared = {name: getattr(self, name) for name in ("categorical", "ignore", "n_jobs")}
+        return Sampler(recipe.to_toml(), random_state=random_state, **shared)
 
     def _choose(self, X: Any, y: Any, groups: Any) -> None:
         self._check_params()
-        vars(self).pop("estimator_", None)
+        self.__dict__.pop("estimator_", None)
         # Refuses data that no candidate could take, before any model is fitted.
         self._sampler(_core.Recipe.method("none"), 0).fit(X, y)
         labels, scorer = Labels.of(y), check_scoring(self._model(), self.scoring)

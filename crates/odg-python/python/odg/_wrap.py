@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ from ._containers import library_of
 from ._frames import ArrowInput, PandasInput, PolarsInput
 from ._inputs import ArrayInput, Input, ListInput, SparseInput
 from ._labels import Labels
+
+_FRAMES: dict[str, Callable[[Any], Input]] = {
+    "pandas": PandasInput,
+    "polars": PolarsInput,
+    "pyarrow": ArrowInput,
+}
 
 
 def wrap(X: Any, labels: Labels) -> Input:
@@ -26,7 +33,7 @@ def wrap(X: Any, labels: Labels) -> Input:
 
 def _of_its_kind(X: Any) -> Input:
     if library := library_of(X):
-        return {"pandas": PandasInput, "polars": PolarsInput, "pyarrow": ArrowInput}[library](X)
+        return _FRAMES[library](X)
     if issparse(X):
         return SparseInput(X)
     if isinstance(X, list | tuple):

@@ -123,6 +123,8 @@ class ENNSMOTE(_Chain):
     >>> sampler = ENNSMOTE(enn=EditedNearestNeighbours(n_neighbors=2), smote=SMOTE(k_neighbors=1))
     >>> sampler.fit_resample(X, y)[1]
     [0, 0, 0, 1, 1, 1]
+    >>> sampler.sampling_strategy_
+    {1: 1}
     """
 
     enn: Any = None
@@ -131,6 +133,11 @@ class ENNSMOTE(_Chain):
 
     def _filter(self) -> BaseSampler:
         return _member("enn", self.enn, EditedNearestNeighbours())
+
+    def _record(self, goal: Goal, census: Census, report: dict[str, Any]) -> None:
+        # How many rows SMOTE adds is known only once the filter has run.
+        added = {number: report["classes"][number]["new"] for number in goal.targets}
+        super()._record(replace(goal, targets=added), census, report)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

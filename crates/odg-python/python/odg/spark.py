@@ -76,7 +76,7 @@ def resample(
 
     execution = known.resume().execute()
     report, fallbacks = execution.report()
-    vars(sampler).pop("_history", None)
+    sampler.__dict__.pop("_history", None)
     sampler._record(goal, census, json.loads(report))
     # Moved rows are made valid only when an action reads them.
     del sampler.report_["put_back"]
