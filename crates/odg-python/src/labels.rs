@@ -27,9 +27,11 @@ pub(crate) fn number_labels<'py>(
         }
     };
     let (mut first_rows, mut sizes) = (vec![0; count], vec![0; count]);
-    for (row, &class) in numbers.iter().enumerate().rev() {
-        first_rows[class as usize] = row;
-        sizes[class as usize] += 1;
+    let mut row = numbers.len();
+    for run in numbers.chunk_by(u32::eq).rev() {
+        row -= run.len();
+        first_rows[run[0] as usize] = row;
+        sizes[run[0] as usize] += run.len();
     }
     Ok((numbers.into_pyarray(py), first_rows, sizes))
 }

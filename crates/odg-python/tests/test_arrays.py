@@ -94,6 +94,17 @@ def test_integers_near_two_to_the_sixty_stay_exact(kind):
     np.testing.assert_array_equal(rows[:, 0], values[sampler.provenance_.parent, 0])
 
 
+@pytest.mark.parametrize("offset", [2**60 + 1, -(2**62)])
+def test_an_array_of_long_integers_alone_is_resampled_like_the_shifted_one(offset):
+    small = (X * 100).astype(np.int64)
+    small -= small.min(axis=0)
+    np.testing.assert_array_equal(smote(small + offset)[0], smote(small)[0] + offset)
+    extremes = (X / np.abs(X).max() * 9e18).astype(np.int64)
+    rows, _ = smote(extremes)
+    np.testing.assert_array_equal(rows[: len(X)], extremes)
+    np.testing.assert_allclose(rows, smote(extremes.astype(float))[0], atol=1e6)
+
+
 def test_lists_keep_their_cells():
     values = [[int(10 * a), b] for a, b in X[:, :2].tolist()]
     rows, labels = smote(values, Y.tolist())

@@ -9,6 +9,7 @@ import imblearn.over_sampling
 import imblearn.under_sampling
 import numpy as np
 import pytest
+from imblearn.ensemble import BalancedBaggingClassifier
 from imblearn.pipeline import make_pipeline
 from imblearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.base import clone
@@ -106,6 +107,13 @@ def test_pipeline_in_a_parallel_grid_search():
     assert search.predict(X).shape == y.shape
     alone = cross_val_score(pipeline, X, y, scoring="recall", cv=3)
     assert search.best_score_ == pytest.approx(alone.mean())
+
+
+def test_a_sampler_in_imbalanced_learns_ensemble():
+    X, y = blobs((300, 30), gap=2)
+    model = BalancedBaggingClassifier(GaussianNB(), 3, sampler=odg.SMOTE(), random_state=0)
+    for member in model.fit(X, y).estimators_:
+        assert member[-1].class_prior_.tolist() == [0.5, 0.5]
 
 
 def resample_large():

@@ -163,12 +163,14 @@ def test_unusual_polars_columns():
         record=pl.struct("step"),
         blob=pl.col("step").cast(pl.String).cast(pl.Binary),
         nothing=None,
+        anything=pl.Series([object() for _ in STEPS]),
     )
     sampler = odg.LocalODG(random_state=0)
     rows, _ = sampler.fit_resample(frame, Y)
     assert rows.schema == frame.schema
-    assert rows[: len(frame)].equals(frame)
-    assert rows["items"].equals(frame["items"][sampler.provenance_.parent])
+    assert rows[: len(frame)].rows() == frame.rows()
+    for name in ("items", "anything"):
+        assert rows[name].to_list() == frame[name][sampler.provenance_.parent].to_list()
     with pytest.raises(ValueError, match="collect"):
         sampler.fit_resample(frame.lazy(), Y)
 

@@ -133,6 +133,14 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
             raise AttributeError(f"{type(self).__name__} selects no rows; see `provenance_`")
         return self._fitted().sources
 
+    @property
+    def _sampling_type(self) -> str:
+        """imbalanced-learn's ensembles ask for this."""
+        effects = self._recipe().effects
+        if "grows" in effects:
+            return "over-sampling"
+        return "under-sampling" if "shrinks" in effects else "clean-sampling"
+
     def __sklearn_tags__(self) -> Tags:
         blind = self._ignores_features()
         return _Tags(

@@ -88,6 +88,13 @@ def of_codes(codes: NDArray[Any], distinct: list[Any], empty: Any = None) -> Col
     return replace(levels, values=values, missing=missing if missing.any() else None, empty=empty)
 
 
+def of_offsets(values: NDArray[Any], step: np.uint64) -> Column:
+    """Long integers as the number of steps from the smallest."""
+    start = values.min().astype(np.uint64)
+    steps = (values.astype(np.uint64) - start) // step
+    return Column(steps, restore=lambda new: (start + new * step).astype(values.dtype))
+
+
 def _of_objects(array: NDArray[np.object_]) -> Column:
     try:
         codes, distinct = _core.number_objects(array)

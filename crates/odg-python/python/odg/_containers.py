@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,9 @@ def object_array(values: list[Any]) -> NDArray[np.object_]:
 
 
 def count_rows(data: Any) -> int:
-    return int(data.shape[0]) if issparse(data) else len(data)
+    if issparse(data):
+        return int(data.shape[0])
+    return len(data if isinstance(data, Sized) else np.asarray(data))
 
 
 def take(data: Any, rows: NDArray[np.intp]) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,19 +22,20 @@ class PandasInput(ColumnInput):
     def __init__(self, X: Any) -> None:
         super().__init__(X, X.shape, list(getattr(X, "columns", [])))
 
-    def _series(self, position: int) -> Any:
+    @cached_property
+    def _series(self) -> list[Any]:
         import pandas as pd
 
-        series = self.X.iloc[:, position]
-        if not isinstance(series.dtype, pd.SparseDtype):
-            return series
-        check_dense_size(self.rows, self.width)
-        return series.sparse.to_dense()
+        def dense(series: Any) -> Any:
+            check_dense_size(self.rows, self.width)
+            return series.sparse.to_dense()
+
+        return [dense(s) if isinstance(s.dtype, pd.SparseDtype) else s for _, s in self.X.items()]
 
     def _read(self, position: int) -> Column:
         import pandas as pd
 
-        series = self._series(position)
+        series = self._series[position]
         dtype = series.dtype
         if isinstance(dtype, np.dtype):
             return Column.of(series.to_numpy())
@@ -57,14 +59,17 @@ class PandasInput(ColumnInput):
             is_numpy = isinstance(series.dtype, np.dtype)
             return history.carry(series.to_numpy()) if is_numpy else series.array[history.sources]
 
-        return [carry(self._series(position)) for position in range(self.width)]
+        return list(map(carry, self._series))
 
     def _assemble(self, arrays: list[Any], history: History) -> Any:
         import pandas as pd
 
-        typed = enumerate(zip(arrays, self.X.dtypes, strict=True))
-        columns = {at: pd.Series(array, dtype=dtype, copy=False) for at, (array, dtype) in typed}
-        frame = pd.DataFrame(columns, copy=False)
+        def typed(array: Any, dtype: Any) -> Any:
+            # Left alone, pandas would guess a new dtype for objects.
+            is_settled = dtype == array.dtype and dtype.kind != "O"
+            return array if is_settled else pd.Series(array, dtype=dtype, copy=False)
+
+        frame = pd.DataFrame(dict(enumerate(map(typed, arrays, self.X.dtypes))), copy=False)
         frame.columns, frame.index = self.X.columns, self.X.index.take(history.sources)
         frame.attrs = self.X.attrs
         return frame
@@ -74,38 +79,43 @@ class ArrowInput(Input):
     """A pyarrow table or record batch, which crosses by the Arrow C stream interface."""
 
     def __init__(self, X: Any) -> None:
-        names = getattr(X, "column_names", None) or getattr(X, "columns", [])
-        super().__init__(X, getattr(X, "shape", None) or (len(X),), list(names))
+        super().__init__(X, getattr(X, "shape", (len(X),)), getattr(X, "column_names", None))
 
     def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
-        output, found = _core.resample_table(job, self._send(), labels.numbers, reading, whole=True)
-        return self._receive(output), History(self.rows, **found)
-
-    def _send(self) -> _core.Batches:
-        return _core.Batches(self.X)
-
-    def _receive(self, rows: _core.Batches) -> Any:
         import pyarrow as pa
 
+        rows, history = _resample_arrow(self.X, job, labels, reading)
         table = pa.table(rows).replace_schema_metadata(self.X.schema.metadata)
-        return table if isinstance(self.X, pa.Table) else pa.concat_batches(table.to_batches())
+        if isinstance(self.X, pa.Table):
+            return table, history
+        return pa.concat_batches(table.to_batches()), history
 
 
-class PolarsInput(ArrowInput):
-    """polars gives its Null type a buffer that Arrow does not allow, so that crosses as text."""
+class PolarsInput(Input):
+    """It crosses as Arrow, but for the columns whose types are polars' own. Those are carried."""
 
     def __init__(self, X: Any) -> None:
         if hasattr(X, "collect"):
             raise ValueError("X is a lazy frame; call its collect() first")
-        super().__init__(X)
+        super().__init__(X, X.shape, getattr(X, "columns", None))
 
-    def _send(self) -> _core.Batches:
+    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
         import polars as pl
 
-        return _core.Batches(self.X.cast({pl.Null: pl.String}))
+        own = {
+            position: name
+            for position, (name, dtype) in enumerate(self.X.schema.items())
+            if dtype.is_nested() or str(dtype) in ("Null", "Object", "Int128", "UInt128")
+        }
+        sent = self.X.with_columns(pl.lit(False).alias(name) for name in own.values())
+        reading = replace(reading, ignore=[*reading.ignore, *own])
+        rows, history = _resample_arrow(sent, job, labels, reading)
+        carried = [history.carry(self.X[name]) for name in own.values()]
+        return pl.DataFrame(rows).with_columns(carried), history
 
-    def _receive(self, rows: _core.Batches) -> Any:
-        import polars as pl
 
-        empty = [name for name, dtype in self.X.schema.items() if dtype == pl.Null]
-        return pl.DataFrame(rows).with_columns(pl.lit(None).alias(name) for name in empty)
+def _resample_arrow(
+    X: Any, job: Job, labels: Labels, reading: Reading
+) -> tuple[_core.Batches, History]:
+    rows, found = _core.resample_table(job, _core.Batches(X), labels.numbers, reading, whole=True)
+    return rows, History(len(X), **found)

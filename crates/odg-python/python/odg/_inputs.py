@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._cells import Column
+from ._cells import Column, of_offsets
 from ._history import History
 from ._job import Job, Reading
 from ._labels import Labels
@@ -113,7 +113,19 @@ class ArrayInput(ColumnInput):
         return rows.astype(dtype, copy=False), history
 
     def _read(self, position: int) -> Column:
-        return Column.of(self.array[:, position])
+        values = self.array[:, position]
+        return Column.of(values) if self._step is None else of_offsets(values, self._step)
+
+    @cached_property
+    def _step(self) -> np.uint64 | None:
+        """If every column would be taken for an identifier, and so leave no feature: a unit in
+        which a float can count the range of each."""
+        if self.array.dtype.kind not in "iu" or self.array.itemsize < 8:
+            return None
+        low, high = self.array.min(axis=0).astype(object), self.array.max(axis=0).astype(object)
+        if np.maximum(high, -low).min() < 2**53:
+            return None
+        return np.uint64(1 + (high - low).max() // 2**50)
 
     def _carried(self, history: History) -> list[Any]:
         # A new cell's text may be longer than any old one.

@@ -52,8 +52,8 @@ def _seed(state: Any) -> int:
 
 def threads(n_jobs: Any) -> int:
     """The number of threads, where 0 stands for one on each core."""
-    if n_jobs is not None and (not is_whole(n_jobs) or n_jobs == 0):
-        raise refuse("n_jobs", "None or a whole number other than 0", n_jobs)
+    if n_jobs is not None and not (is_whole(n_jobs) and 0 < abs(n_jobs) < 2**32):
+        raise refuse("n_jobs", "None or a number of threads", n_jobs)
     return 0 if n_jobs in (None, -1) else int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))
 
 
@@ -67,9 +67,10 @@ def neighbors(**given: tuple[str, Any]) -> dict[str, Any]:
     return {key: count for key, (count, _) in read.items()} | {"metric": metric}
 
 
-def _neighbors(name: str, value: Any) -> tuple[int, str]:
+def _neighbors(name: str, value: Any) -> tuple[int, str | None]:
+    """The count and the metric, which is None for the default, Euclidean one."""
     if is_whole(value) and value >= 1:
-        return int(value), "euclidean"
+        return int(value), None
     # The object's count includes the row itself.
     count: Any = getattr(value, "n_neighbors", None)
     if not is_whole(count) or count < 2 or not hasattr(value, "metric"):
@@ -79,7 +80,7 @@ def _neighbors(name: str, value: Any) -> tuple[int, str]:
         metric = {1: "l1", 2: "l2"}.get(getattr(value, "p", 2))
     if metric not in _L1 + _EUCLIDEAN or getattr(value, "metric_params", None):
         raise refuse(name, "a search by plain Euclidean or Manhattan distance", value)
-    return int(count) - 1, "l1" if metric in _L1 else "euclidean"
+    return int(count) - 1, "l1" if metric in _L1 else None
 
 
 def check_kmeans(name: str, estimator: Any, honoured: Collection[str]) -> None:

@@ -103,6 +103,8 @@ class Tuned(Delegating, RandomSampler):
     budget: int | None = None
     outer_folds: int | None = None
 
+    _sampling_type = "over-sampling"
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Chooses, resamples, and fits the estimator on the result."""
         self.estimator_ = self._model().fit(*self.fit_resample(X, y, groups))
