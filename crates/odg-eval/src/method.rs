@@ -1,5 +1,5 @@
 use odg::{Recipe, Resampler, Scaling, Value};
-use odg_core::Result;
+use odg_core::{Error, Result};
 
 /// A recipe under a name.
 #[derive(Debug, Clone)]
@@ -20,6 +20,16 @@ impl Method {
     pub fn named(name: &str) -> Result<Self> {
         let recipe = Recipe::method(name)?.set("scaling", Scaling::MinMax)?;
         Self::new(&name.to_ascii_lowercase(), recipe)
+    }
+
+    /// A named method with its parameters, as its name shows them: `NAME[:KEY=VALUE]...`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut parts = text.split(':').map(str::trim);
+        let named = Self::named(parts.next().unwrap_or_default())?;
+        parts.try_fold(named, |method, setting| match setting.split_once('=') {
+            Some((key, value)) => method.with(key.trim(), Value::parse(value)),
+            None => Err(Error::parameter(text, "written as NAME:KEY=VALUE", setting)),
+        })
     }
 
     /// The same method with one parameter changed, which its name then shows.

@@ -139,7 +139,7 @@ impl Args {
         splitter: Splitter,
         control: &Control,
     ) -> anyhow::Result<Results> {
-        let odg = Method::new("odg", study::parse(set.odg)?.recipe().clone())?;
+        let odg = Method::new("odg", Method::parse(set.odg)?.recipe().clone())?;
         let sweep = Sweep::new(&odg, SWEPT, if set.swept { &RATIOS[..] } else { &[] })?;
         let baselines =
             BASELINES.into_iter().map(Method::named).collect::<odg::Result<Vec<_>>>()?;

@@ -52,7 +52,10 @@ impl Methods {
         let from_file = |path: &PathBuf| {
             Ok(Method::new(&path.display().to_string(), method::from_file(path)?)?)
         };
-        let all = listed.chain(defaults).map(parse).chain(self.recipe.iter().map(from_file));
+        let all = listed
+            .chain(defaults)
+            .map(|text| Method::parse(text).map_err(usage))
+            .chain(self.recipe.iter().map(from_file));
         let mut methods = all.collect::<anyhow::Result<Vec<_>>>()?;
         for (key, value) in &self.set {
             for (position, changed) in
@@ -63,17 +66,6 @@ impl Methods {
         }
         Ok(methods)
     }
-}
-
-/// A method as it is typed: `NAME[:KEY=VALUE]...`.
-pub fn parse(text: &str) -> anyhow::Result<Method> {
-    let mut parts = text.split(':');
-    let named = Method::named(parts.next().unwrap_or_default()).map_err(usage)?;
-    parts.try_fold(named, |method, setting| {
-        let (key, value) =
-            method::setting(setting).map_err(|problem| usage(format!("{text}: {problem}")))?;
-        method.with(&key, value).map_err(usage)
-    })
 }
 
 /// Applies `change` to each method that has the parameter `key`, which at least one must.

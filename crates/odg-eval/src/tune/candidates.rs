@@ -5,6 +5,18 @@ use crate::Method;
 /// The candidate that leaves the data alone. It follows the [default](super::race::DEFAULT).
 pub const NONE: usize = 1;
 
+/// They differ from each other more than from the default, which is what makes a choice pay.
+const BUILT_IN: [&str; 6] = [
+    odg::methods::DEFAULT,
+    // Clears a wide margin around the minority.
+    "odg-local:cleaner=push:reach=energy:energy=1",
+    "odg",
+    "random-under",
+    // Stays close to each row.
+    "odg-local:pool=0:pull=0.6",
+    "smote",
+];
+
 /// A method at one amount of oversampling.
 pub struct Candidate {
     /// The method, with the amount as its ratio.
@@ -39,5 +51,5 @@ pub fn candidates(methods: &[Method], amounts: &[f64], counts: &[usize]) -> Resu
 
 /// The methods that a tuner tries unless it is given others.
 pub fn built_in() -> Result<Vec<Method>> {
-    ["odg-local", "smote", "ccr", "random-over"].into_iter().map(Method::named).collect()
+    BUILT_IN.into_iter().map(Method::parse).collect()
 }

@@ -101,7 +101,7 @@ impl Tuner {
     pub fn new() -> Result<Self> {
         Ok(Self {
             methods: candidates::built_in()?,
-            amounts: vec![0.5, 0.25],
+            amounts: vec![0.65, 0.35],
             budget: Self::BUDGET,
             outer_folds: Self::OUTER_FOLDS,
             seed: 0,

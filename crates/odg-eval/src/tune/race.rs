@@ -40,11 +40,11 @@ impl Race {
         self.scores[candidate].push(score);
     }
 
-    /// Keeps the better half of the challengers.
+    /// Keeps the best third of the challengers.
     pub fn end_round(&mut self) {
         let mean = |candidate: usize| Spread::of(&self.scores[candidate]).mean;
         self.live[1..].sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
-        self.live.truncate(1 + (self.live.len() - 1).div_ceil(2));
+        self.live.truncate(1 + (self.live.len() - 1).div_ceil(3));
     }
 
     pub fn winner(&self) -> Result<usize> {

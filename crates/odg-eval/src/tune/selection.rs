@@ -13,7 +13,7 @@ use crate::{Data, Method, Splitter};
 
 /// The folds of one round.
 pub const FOLDS: usize = 5;
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 3;
 
 /// The folds of all rounds; fewer to a round if `rows` have too few groups.
 pub fn splitter(data: &Data, rows: &[RowId]) -> Result<Splitter> {
