@@ -85,9 +85,9 @@ def test_the_choice_is_a_sampler_and_the_model_predicts():
 
 
 def test_the_estimate_is_not_inflated_on_noise():
-    X, y = blobs((500, 100), columns=10, gap=0)
+    X, y = blobs((2400, 600), columns=5, gap=0)
     model = tuned(KNeighborsClassifier(), scoring="roc_auc", budget=15, outer_folds=3).fit(X, y)
-    assert model.estimate_["tuned"]["mean"] == pytest.approx(0.5, abs=0.08)
+    assert model.estimate_["tuned"]["mean"] == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
