@@ -22,7 +22,7 @@ impl Mark {
 #[inline(always)]
 pub(crate) fn parse(cell: &str, mark: Mark) -> Option<(f64, Style)> {
     if mark == Mark::Point
-        && let Ok(value) = cell.parse::<f64>()
+        && let Ok(value) = fast_float2::parse::<f64, _>(cell)
     {
         return (!value.is_nan()).then_some((value, Style::default()));
     }

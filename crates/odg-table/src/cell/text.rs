@@ -41,9 +41,15 @@ pub(crate) fn strings(array: &ArrayRef) -> Result<StringArray> {
     Ok(texts.finish())
 }
 
-/// Each cell without its padding. A null is empty.
+/// A cell without its padding. A null is empty.
+#[inline(always)]
+pub(crate) fn trimmed_at(texts: &StringArray, row: usize) -> &str {
+    if texts.nulls().is_some_and(|nulls| nulls.is_null(row)) { "" } else { trim(texts.value(row)) }
+}
+
+/// Every cell, as [`trimmed_at`] gives it.
 pub(crate) fn trimmed(texts: &StringArray) -> impl Iterator<Item = &str> {
-    texts.iter().map(|cell| trim(cell.unwrap_or_default()))
+    (0..texts.len()).map(|row| trimmed_at(texts, row))
 }
 
 /// A column as its different cells, so that work on a spelling is done once.

@@ -21,10 +21,13 @@ pub(crate) fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
         [only] if only.is_ascii_graphic() => cell,
-        _ => cell.trim_matches(|c: char| {
-            c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}')
-        }),
+        _ => trim_padded(cell),
     }
+}
+
+#[inline(never)]
+fn trim_padded(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 
 fn is_any(cell: &str, spellings: &[&str]) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Distinct, Tally};
 use crate::cell::moment::Order;
 use crate::cell::number::{self, Mark};
-use crate::cell::text::{Spellings, is_text, strings, trimmed};
+use crate::cell::text::{Spellings, is_text, strings, trimmed, trimmed_at};
 use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, whole_key};
 use crate::cell::{EXACT, Notation, is_whole, typed};
 use crate::survey::Role;
@@ -92,7 +92,16 @@ impl ColumnProfile {
         let mut text = TextProfile::default();
         let (mut keys, mut words) = (Vec::new(), HashMap::<&str, u64>::default());
         let mut marked = false;
-        for (row, (cell, &value)) in trimmed(texts).zip(&values).enumerate() {
+        for (row, &value) in values.iter().enumerate() {
+            // In a column of floats, the text of the first has told all that the others could.
+            if text.fractions
+                && text.point_only.is_some()
+                && value.abs() < EXACT
+                && !is_whole(value)
+            {
+                continue;
+            }
+            let cell = trimmed_at(texts, row);
             if value.is_nan() {
                 *words.entry(cell).or_default() += 1;
                 continue;

@@ -18,6 +18,9 @@ use self::vote::Embedding;
 use crate::table::rows_per_chunk;
 use crate::{Chunk, Labelled, Levels, Method, Output, Provenance, Report, Result, Rows, pipeline};
 
+/// New rows pass through several buffers, which stay in the cache if the pieces are small.
+const NEW_PIECES_PER_CHUNK: usize = 4;
+
 /// The result of resampling a table. Its rows are made when they are asked for.
 #[derive(Debug)]
 pub struct Resampled<'a> {
@@ -166,7 +169,7 @@ impl Resampled<'_> {
     fn pieces(&self) -> impl Iterator<Item = Piece> + Send {
         let new = parallel::blocks(
             self.patch.added().len(),
-            rows_per_chunk(self.data.plan().columns().len()),
+            rows_per_chunk(self.data.plan().columns().len()) / NEW_PIECES_PER_CHUNK,
         );
         (0..self.moved.len()).map(Piece::Chunk).chain(new.map(Piece::New))
     }

@@ -85,11 +85,9 @@ fn every_type_comes_back_as_it_was_and_in_range() {
                     .all(|value| (20.0..120.0).contains(&value))
             );
             assert!(after.slice(ROWS, 60).null_count() < 30, "{name} {}", after.data_type());
-            for row in 0..ROWS {
+            for (row, &origin) in origins[..ROWS].iter().enumerate() {
                 assert_eq!(before.is_null(row), after.is_null(row));
-                assert!(
-                    origins[row] == Origin::Moved || *before.slice(row, 1) == *after.slice(row, 1)
-                );
+                assert!(origin == Origin::Moved || *before.slice(row, 1) == *after.slice(row, 1));
             }
         }
     }

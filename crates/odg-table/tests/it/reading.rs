@@ -137,6 +137,9 @@ proptest! {
     #[test]
     fn any_quoted_cell_reads_back(rows in prop::collection::vec("[ab ,;\"\n\r'é]{0,6}", 1..8)) {
         let text = csv("n,cell,m", rows.len(), |row| format!("{row}.5,\"{}\",1", rows[row].replace('"', "\"\"")));
-        prop_assert_eq!(cells(&Table::from_bytes(text).unwrap(), 1), rows);
+        prop_assert_eq!(&cells(&Table::from_bytes(text.as_str()).unwrap(), 1), &rows);
+        let two_classes = load(&(text + "9.5,a,0\n"));
+        let again = written(&two_classes, &method("none"), Format::Text { separator: b';', gzip: false });
+        prop_assert_eq!(&cells(&Table::from_bytes(again).unwrap(), 1)[..rows.len()], &rows[..]);
     }
 }
