@@ -52,7 +52,7 @@ pub(crate) fn intruders<F: Float>(scene: &Scene<'_, F>, spheres: &Spheres) -> Ve
         scene.fall_back(Fallback::NowhereToPush);
         return Vec::new();
     }
-    pairs.sort_unstable();
+    parallel::sort(&mut pairs);
 
     let by_row = pairs.chunk_by(|a, b| a.0 == b.0).zip(0..);
     parallel::map(by_row, pairs.len() * space.columns(), |(pairs, rank)| {

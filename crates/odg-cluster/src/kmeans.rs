@@ -18,6 +18,8 @@ part!(KMeans, "k-means", [clusters, with_opponents], |part| {
 });
 
 const MAX_ROUNDS: usize = 50;
+/// The iteration ends once no more than one row in this many changes its cluster.
+const SETTLED: usize = 200;
 const SAMPLE_PER_CLUSTER: usize = 64;
 const SMALLEST_SAMPLE: usize = 8192;
 
@@ -60,7 +62,8 @@ impl KMeans {
         let mut labels = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let next = assign(sample, &centres, context)?;
-            if next == labels {
+            let unchanged = next.iter().zip(&labels).filter(|(new, old)| new == old).count();
+            if next.len() - unchanged <= next.len() / SETTLED {
                 break;
             }
             labels = next;

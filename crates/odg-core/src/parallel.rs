@@ -33,7 +33,10 @@ pub fn map<T: Send, U: Send>(
     task: impl Fn(T) -> U + Sync + Send,
 ) -> Vec<U> {
     if worthwhile(work) {
-        Vec::from_iter(items).into_par_iter().with_max_len(1).map(task).collect()
+        // A few tasks may each be long, so they are handed out one by one; many go in runs.
+        let items = Vec::from_iter(items);
+        let run = items.len().div_ceil(256 * rayon::current_num_threads()).max(1);
+        items.into_par_iter().with_max_len(run).map(task).collect()
     } else {
         items.into_iter().map(task).collect()
     }
@@ -46,6 +49,11 @@ pub fn try_map<T: Send, U: Send>(
     task: impl Fn(T) -> Result<U> + Sync + Send,
 ) -> Result<Vec<U>> {
     map(items, work, task).into_iter().collect()
+}
+
+/// Sorts `items`, on all threads if they are many.
+pub fn sort<T: Ord + Send>(items: &mut [T]) {
+    if worthwhile(items.len() * 8) { items.par_sort_unstable() } else { items.sort_unstable() }
 }
 
 /// Cuts `0..len` into ranges of `size`; the last may be shorter.

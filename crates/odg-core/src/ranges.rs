@@ -59,6 +59,15 @@ impl Ranges {
         }
     }
 
+    /// Brings each value of `row` to the nearest one within its column's range.
+    #[inline(always)]
+    pub fn clamp<F: Float>(&self, row: &mut [F]) {
+        for ((value, &low), &high) in row.iter_mut().zip(&self.low).zip(&self.high) {
+            let above_low = if value.to_f64() < low { low } else { value.to_f64() };
+            *value = F::from_f64(if above_low > high { high } else { above_low });
+        }
+    }
+
     /// Widens the ranges to cover `other`.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         Error::check_length("columns", self.low.len(), other.low.len())?;

@@ -32,6 +32,7 @@ pub struct Space {
     /// The power of two that undoes that normalisation.
     unit: f64,
     varies: Vec<bool>,
+    ranges: Ranges,
 }
 
 impl Space {
@@ -46,7 +47,8 @@ impl Space {
                 (unit, ranges.widths().map(|_| 1.0 / unit).collect())
             }
         };
-        Self { metric, weights, unit, varies: ranges.widths().map(|width| width > 0.0).collect() }
+        let varies = ranges.widths().map(|width| width > 0.0).collect();
+        Self { metric, weights, unit, varies, ranges: ranges.clone() }
     }
 
     /// The space of the rows of `matrix`, which must be finite.
@@ -67,6 +69,11 @@ impl Space {
     /// Whether a column takes more than one value. New and moved rows keep the others constant.
     pub fn varies(&self, column: usize) -> bool {
         self.varies[column]
+    }
+
+    /// The ranges that the space was made for.
+    pub fn ranges(&self) -> &Ranges {
+        &self.ranges
     }
 
     /// Factors that turn differences into normalised ones, whose squares neither overflow nor

@@ -12,9 +12,12 @@ pub struct LocalGaussian {
     pull: f64,
     spread: f64,
     pool: Option<usize>,
+    bounded: bool,
 }
 
-part!(LocalGaussian, "local-gaussian", [neighbors, pull, spread, pool], |_| Footprint::NOTHING);
+part!(LocalGaussian, "local-gaussian", [neighbors, pull, spread, pool, bounded], |_| {
+    Footprint::NOTHING
+});
 
 /// A larger pool made the search dearer and the models no better.
 const LARGEST_AUTOMATIC_POOL: usize = 16;
@@ -22,7 +25,7 @@ const LARGEST_AUTOMATIC_POOL: usize = 16;
 impl Default for LocalGaussian {
     /// The 3 nearest rows, `pull` 0.6 and `spread` 0.8.
     fn default() -> Self {
-        Self { neighbors: 3, pull: 0.6, spread: 0.8, pool: Some(0) }
+        Self { neighbors: 3, pull: 0.6, spread: 0.8, pool: Some(0), bounded: false }
     }
 }
 
@@ -47,6 +50,11 @@ impl LocalGaussian {
     /// that many nearest rows, with replacement. `None` takes 1 + 2√n for n rows, and at most 16.
     pub fn pool(self, pool: impl Into<Option<usize>>) -> Result<Self> {
         Ok(Self { pool: pool.into(), ..self })
+    }
+
+    /// Sets whether draws are kept within each column's range over all classes.
+    pub fn bounded(self, bounded: bool) -> Result<Self> {
+        Ok(Self { bounded, ..self })
     }
 
     /// Writes the step from `origin` to a draw. N(0, S) is a combination of the centred rows with
@@ -96,7 +104,7 @@ impl<F: Float> SampleGenerator<F> for LocalGaussian {
             scene.fall_back(Fallback::CopiedRow);
         }
         let pool = pool.min(others);
-        let half_log = (pool as f64).ln() / 2.0;
+        let (half_log, ranges) = ((pool as f64).ln() / 2.0, scene.space().ranges());
         Ok(by_block(move |block, rng| {
             let (mut picked, mut normals, mut step) =
                 (Vec::new(), Vec::new(), vec![0.0; minority.columns()]);
@@ -113,6 +121,9 @@ impl<F: Float> SampleGenerator<F> for LocalGaussian {
                 }
                 part.step(minority, origin, near, rng, &mut normals, &mut step);
                 shifted(origin, &step, 1.0, values);
+                if part.bounded {
+                    ranges.clamp(values);
+                }
                 None
             });
         }))

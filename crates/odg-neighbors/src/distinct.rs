@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 
 use odg_core::{Float, Points, RowId, parallel};
-use rayon::slice::ParallelSliceMut;
 
 const END: RowId = RowId::MAX;
 
@@ -33,11 +32,7 @@ pub(crate) fn collapse<F: Float>(points: Points<'_, F>) -> (Vec<RowId>, Copies) 
             *key = hasher.hash_one(bytes(position)) << 32 | u64::from(position);
         }
     });
-    if parallel::worthwhile(work) {
-        keys.par_sort_unstable()
-    } else {
-        keys.sort_unstable()
-    }
+    parallel::sort(&mut keys);
 
     let mut next = Vec::new();
     let mut is_copy = vec![false; points.len()];

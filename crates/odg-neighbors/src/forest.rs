@@ -1,6 +1,4 @@
-//! Search for many queries. Points and queries are both sorted into cells. A block of queries
-//! walks the points' tree together, and each query drops out where nothing can be near enough.
-//! A cell gets its filter only when the first query reaches it.
+//! Search for many queries. Points and queries are both sorted into cells. A cell gets its filter only when the first query reaches it.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -10,10 +8,10 @@ use odg_core::{Control, Error, Float, Metric, Points, Result, RowId, Space};
 use crate::collector::{Collector, Goal, Search};
 use crate::distinct::{Copies, collapse};
 use crate::kd::{self, KdCell};
-use crate::partition::{Content, Node, Partition};
-use crate::screen::Screen;
-use crate::simd::{LANES, Lanes};
-use crate::tile::{Scanner, Tile};
+use crate::partition::{Node, Partition};
+
+use crate::tile::Tile;
+use crate::walk::{Block, Walk};
 
 /// From this many columns on, a product costs enough that using it for both its tiles pays.
 const MIRROR_COLUMNS: usize = 12;
@@ -24,7 +22,7 @@ pub(crate) enum FilterKind {
     Tile,
 }
 
-enum Filter {
+pub(crate) enum Filter {
     KdTree(KdCell),
     Tile(Tile),
 }
@@ -32,23 +30,16 @@ enum Filter {
 pub(crate) struct Forest {
     kind: FilterKind,
     copies: Copies,
-    partition: Partition,
+    pub partition: Partition,
     filters: Vec<OnceLock<Result<Filter>>>,
-}
-
-/// A block of queries that has not had its turn. It is taken out when it does.
-type Waiting<'a, F> = Mutex<Option<Block<'a, F>>>;
-
-struct Block<'a, F> {
-    collector: Collector<'a, F>,
-    /// The cells that have already offered their rows, as mirrors.
-    served: Vec<usize>,
 }
 
 impl Forest {
     pub fn new<F: Float>(points: Points<'_, F>, space: &Space, kind: FilterKind) -> Self {
         let cell_size = match kind {
             FilterKind::KdTree => kd::CELL_SIZE,
+            // With no matrix product to feed, smaller cells skip more rows at little cost.
+            FilterKind::Tile if space.metric() == Metric::L1 => Tile::CAPACITY / 3,
             FilterKind::Tile => Tile::CAPACITY,
         };
         let (firsts, copies) = collapse(points);
@@ -92,47 +83,33 @@ impl Forest {
         mirror: bool,
         control: &Control,
     ) -> Result<()> {
-        let start =
-            |queries| Block { collector: Collector::new(search, queries), served: Vec::new() };
         let total = blocks.iter().map(|queries| queries.len()).sum();
         let work = total * (search.points.len().min(4096) * search.space.columns() / 16 + 200);
-        // A mirror with loose bounds would measure many far rows, so each first meets its own cell.
-        let cells = if mirror { self.partition.root.cells() } else { Vec::new() };
-        let mirrors = parallel::try_map(cells, work, |(cell, node)| {
-            control.check()?;
-            let mut collector = start(blocks[cell]).collector;
-            if let Filter::Tile(tile) = self.filter(search, cell, node)? {
-                let (slots, mut scanner) = (collector.slots(), Scanner::new(&collector));
-                tile.scan(blocks[cell], &mut collector, &slots, None, &mut scanner);
-            }
-            Ok(Mutex::new(Some(Block { collector, served: vec![cell] })))
-        })?;
+        let start = |number: usize| Block::new(Collector::new(search, blocks[number]));
+        // A mirror with loose bounds would measure many far rows, so all blocks get theirs first.
+        let mirrors =
+            parallel::try_map(0..if mirror { blocks.len() } else { 0 }, work, |number| {
+                let mut walk = Walk::new(self, start(number), None, control);
+                walk.go_home()?;
+                Ok(Mutex::new(Some(walk.pause())))
+            })?;
         let advance = control.stage("searching", total);
         let walk = |number: usize| {
-            let queries = blocks[number];
             control.check()?;
             let waiting = mirrors.get(number).and_then(|block| lock(block).take());
-            let Block { collector, mut served } = waiting.unwrap_or_else(|| start(queries));
-            served.sort_unstable();
-            let (screen, scanner) = (Screen::new(&collector), Scanner::new(&collector));
-            let mut walk = Walk {
-                forest: self,
-                number,
-                collector,
-                screen,
-                scanner,
-                served,
-                mirrors: &mirrors,
-                control,
-            };
-            walk.visit(&self.partition.root, &Screen::all(queries.len()))?;
-            walk.collector.finish();
-            advance(queries.len())
+            let mirrors = mirror.then_some((number, &mirrors[..]));
+            Walk::new(self, waiting.unwrap_or_else(|| start(number)), mirrors, control).finish()?;
+            advance(blocks[number].len())
         };
         parallel::try_map(0..blocks.len(), work, walk).map(drop)
     }
 
-    fn filter<F: Float>(&self, search: Search<'_, F>, cell: usize, node: &Node) -> Result<&Filter> {
+    pub fn filter<F: Float>(
+        &self,
+        search: Search<'_, F>,
+        cell: usize,
+        node: &Node,
+    ) -> Result<&Filter> {
         let (Search { points, space, .. }, rows) = (search, self.partition.cell(cell));
         // Building a filter uses no threads, so waiting for another thread's cannot deadlock.
         let filter = self.filters[cell].get_or_init(|| match self.kind {
@@ -144,79 +121,5 @@ impl Forest {
             }
         });
         filter.as_ref().map_err(Error::clone)
-    }
-}
-
-struct Walk<'a, 's, F> {
-    forest: &'a Forest,
-    /// The block's number, which in a search with mirrors is also its cell's.
-    number: usize,
-    collector: Collector<'s, F>,
-    screen: Screen,
-    scanner: Scanner,
-    served: Vec<usize>,
-    mirrors: &'a [Waiting<'s, F>],
-    control: &'a Control,
-}
-
-impl<F: Float> Walk<'_, '_, F> {
-    fn visit(&mut self, node: &Node, active: &[Lanes]) -> Result<()> {
-        if matches!(&node.content, Content::Cell(cell) if self.served.binary_search(cell).is_ok()) {
-            return Ok(());
-        }
-        let space = self.collector.search.space;
-        let active = self.screen.reaching(node, space, self.collector.bounds(), active);
-        if active.iter().all(|lanes| lanes.0 == 0) {
-            return Ok(());
-        }
-        match &node.content {
-            Content::Cell(cell) => self.scan(*cell, node, &active),
-            Content::Halves(halves) => {
-                // The nearer half goes first, because its hits tighten the bounds for the other.
-                let centre = &self.screen.centre;
-                let key = |half: &Node| {
-                    (
-                        space.distance_to_box(centre, &half.bounds),
-                        space.distance(&half.centre, centre),
-                    )
-                };
-                let near = usize::from(key(&halves[1]) < key(&halves[0]));
-                self.visit(&halves[near], &active)?;
-                self.visit(&halves[1 - near], &active)
-            }
-        }
-    }
-
-    fn scan(&mut self, cell: usize, node: &Node, active: &[Lanes]) -> Result<()> {
-        self.control.check()?;
-        let (rows, collector) = (self.forest.partition.cell(cell), &mut self.collector);
-        let mut slots = Vec::with_capacity(collector.len());
-        for (first, lanes) in (0..).step_by(LANES).zip(active) {
-            slots.extend(lanes.map(|lane| (first + lane) as u32));
-        }
-        match self.forest.filter(collector.search, cell, node)? {
-            Filter::KdTree(tree) => tree.scan(rows, collector, &slots),
-            Filter::Tile(tile) => {
-                // If most of this block needs that cell, most of that cell will need this block.
-                let mirror =
-                    self.mirrors.get(cell).filter(|_| 5 * slots.len() > 3 * collector.len());
-                let mut mirror = mirror.and_then(|block| block.try_lock().ok());
-                match mirror.as_deref_mut().and_then(Option::as_mut) {
-                    Some(other) => {
-                        let all = collector.slots();
-                        tile.scan(
-                            rows,
-                            collector,
-                            &all,
-                            Some(&mut other.collector),
-                            &mut self.scanner,
-                        );
-                        other.served.push(self.number);
-                    }
-                    None => tile.scan(rows, collector, &slots, None, &mut self.scanner),
-                }
-            }
-        }
-        Ok(())
     }
 }

@@ -33,6 +33,7 @@ mod simd;
 mod split;
 mod sweep;
 mod tile;
+mod walk;
 
 pub use cloud::{Cloud, Context};
 pub use distinct::Distinct;

@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use odg_core::parallel::lock;
+use odg_core::parallel::{self, lock};
 use odg_core::{Error, Result, RowId};
 
 /// One neighbour of a query.
@@ -101,6 +101,9 @@ impl Lists {
     ) -> Result<Self> {
         let lists: Vec<Mutex<Vec<Hit>>> = (0..queries).map(|_| Mutex::default()).collect();
         search(&|query, hit| lock(&lists[query]).push(hit))?;
+        parallel::map(lists.chunks(1024), queries * 16, |lists| {
+            lists.iter().for_each(|list| lock(list).sort_unstable_by(Hit::order))
+        });
         Ok(lists.iter().map(|list| std::mem::take(&mut *lock(list))).collect())
     }
 }

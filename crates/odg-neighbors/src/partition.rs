@@ -114,14 +114,6 @@ impl Node {
         Self { bounds, centre, radius, rows, content: Content::Halves(Box::new(halves)) }
     }
 
-    /// The cells below, in order, with their numbers.
-    pub fn cells(&self) -> Vec<(usize, &Self)> {
-        match &self.content {
-            Content::Cell(cell) => vec![(*cell, self)],
-            Content::Halves(halves) => halves.iter().flat_map(Self::cells).collect(),
-        }
-    }
-
     fn number_cells(&mut self, cells: &mut Vec<Range<usize>>) {
         match &mut self.content {
             Content::Halves(halves) => halves.iter_mut().for_each(|half| half.number_cells(cells)),

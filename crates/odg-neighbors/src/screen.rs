@@ -64,26 +64,87 @@ impl Screen {
             .collect()
     }
 
-    /// Those of the `active` queries whose `bounds` may reach both the node's box and its ball.
-    pub fn reaching(
+    /// Keeps those of the `active` queries whose `bounds` may reach both the node's box and its ball.
+    pub fn keep_reaching(
         &mut self,
         node: &Node,
         space: &Space,
         bounds: &[f64],
+        active: &mut [Lanes],
+    ) {
+        let (slack, margin) = (self.slack, 1.0 + error_share(space.columns()));
+        let (to_block, radius) =
+            (self.scale / space.unit(), node.radius / space.unit() * self.scale);
+        let (bounds, squares) =
+            (bounds.as_chunks::<LANES>().0, space.metric() == Metric::Euclidean);
+        self.measure(
+            node,
+            space,
+            &active.to_vec(),
+            #[inline(always)]
+            |group, to_box, to_centre| {
+                let (mut box_limits, mut ball_limits) = ([0.0; LANES], [0.0; LANES]);
+                let limit = |reach: f64| {
+                    (reach * margin * if squares { reach * margin } else { 1.0 }) as f32
+                };
+                for (lane, bound) in bounds[group].iter().enumerate() {
+                    let reach = bound * to_block + slack;
+                    (box_limits[lane], ball_limits[lane]) = (limit(reach), limit(reach + radius));
+                }
+                active[group].0 &= Lanes::at_most(to_box, &box_limits).0
+                    & Lanes::at_most(to_centre, &ball_limits).0;
+            },
+        );
+    }
+
+    /// Deals the `active` queries to the half that each is nearer to.
+    pub fn deal(&mut self, halves: &[Node; 2], space: &Space, active: &[Lanes]) -> [Vec<Lanes>; 2] {
+        let [first, second] = halves.each_ref().map(|half| {
+            let mut keys = vec![[0.0; LANES]; active.len()];
+            // The centre settles it where the boxes overlap.
+            self.measure(
+                half,
+                space,
+                active,
+                #[inline(always)]
+                |group, to_box, to_centre| {
+                    keys[group] = std::array::from_fn(|lane| to_box[lane] + 0.01 * to_centre[lane]);
+                },
+            );
+            keys
+        });
+        let groups = active.iter().zip(first.iter().zip(&second));
+        let dealt = groups.map(|(active, (first, second))| {
+            let nearer = Lanes::at_most(first, second).0;
+            (Lanes(active.0 & nearer), Lanes(active.0 & !nearer))
+        });
+        <(Vec<_>, Vec<_>)>::into(dealt.unzip())
+    }
+
+    /// Visits each group that has active queries, with their distances to the node's box and to
+    /// its centre; squared, for the Euclidean metric.
+    #[inline(always)]
+    fn measure(
+        &mut self,
+        node: &Node,
+        space: &Space,
         active: &[Lanes],
-    ) -> Vec<Lanes> {
-        let mut reaching = active.to_vec();
+        mut visit: impl FnMut(usize, &Group, &Group),
+    ) {
         vectorised(
             #[inline(always)]
             || {
                 self.locate(node, space);
-                match space.metric() {
-                    Metric::Euclidean => self.narrow(node, space, bounds, &mut reaching, |x| x * x),
-                    Metric::L1 => self.narrow(node, space, bounds, &mut reaching, f32::abs),
+                let groups = self.columns.chunks_exact(space.columns()).enumerate();
+                for (group, columns) in groups.filter(|(group, _)| active[*group].0 != 0) {
+                    let (to_box, to_centre) = match space.metric() {
+                        Metric::Euclidean => self.sums(columns, |x| x * x),
+                        Metric::L1 => self.sums(columns, f32::abs),
+                    };
+                    visit(group, &to_box, &to_centre);
                 }
             },
         );
-        reaching
     }
 
     #[inline(always)]
@@ -100,36 +161,14 @@ impl Screen {
     }
 
     #[inline(always)]
-    fn narrow(
-        &self,
-        node: &Node,
-        space: &Space,
-        bounds: &[f64],
-        active: &mut [Lanes],
-        term: impl Fn(f32) -> f32,
-    ) {
-        let (width, margin) = (space.columns(), 1.0 + error_share(space.columns()));
-        let (to_block, radius) =
-            (self.scale / space.unit(), node.radius / space.unit() * self.scale);
-        let groups = self.columns.chunks_exact(width).zip(bounds.as_chunks::<LANES>().0);
-        for (active, (columns, bounds)) in
-            active.iter_mut().zip(groups).filter(|(active, _)| active.0 != 0)
-        {
-            let (mut to_box, mut to_centre) = ([0.0; LANES], [0.0; LANES]);
-            for (values, &[low, high, centre]) in columns.iter().zip(&self.node) {
-                for lane in 0..LANES {
-                    to_box[lane] += term(values[lane] - lesser(greater(values[lane], low), high));
-                    to_centre[lane] += term(values[lane] - centre);
-                }
-            }
-            let (mut box_limits, mut ball_limits) = ([0.0; LANES], [0.0; LANES]);
+    fn sums(&self, columns: &[Group], term: impl Fn(f32) -> f32) -> (Group, Group) {
+        let (mut to_box, mut to_centre) = ([0.0; LANES], [0.0; LANES]);
+        for (values, &[low, high, centre]) in columns.iter().zip(&self.node) {
             for lane in 0..LANES {
-                let reach = bounds[lane] * to_block + self.slack;
-                box_limits[lane] = term((reach * margin) as f32);
-                ball_limits[lane] = term(((reach + radius) * margin) as f32);
+                to_box[lane] += term(values[lane] - lesser(greater(values[lane], low), high));
+                to_centre[lane] += term(values[lane] - centre);
             }
-            active.0 &=
-                Lanes::at_most(&to_box, &box_limits).0 & Lanes::at_most(&to_centre, &ball_limits).0;
         }
+        (to_box, to_centre)
     }
 }

@@ -16,6 +16,8 @@ use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 const TOO_FAR: f64 = 1e30;
 /// Columns are converted this many at a time.
 const QUAD: usize = 4;
+/// L1 sums are compared with their limit after this many columns.
+const STRETCH: usize = 12;
 
 pub(crate) struct Tile {
     /// Padded to whole quads.
@@ -241,18 +243,28 @@ impl Tile {
     /// L1 scores, which have no product form. A group's sums stop once all of them pass `limit`.
     #[inline(always)]
     fn add_gaps(&self, query: &[f32], limit: f32, scores: &mut [Group]) {
-        for (group, scores) in scores.iter_mut().enumerate() {
-            let mut sums = self.values[query.len() * self.groups + group];
-            for (column, coordinate) in query.iter().enumerate() {
-                for (sum, value) in sums.iter_mut().zip(&self.values[column * self.groups + group])
+        let (coordinates, added) = self.values.split_at(query.len() * self.groups);
+        scores.copy_from_slice(added);
+        let stretches = query.chunks(STRETCH).zip(coordinates.chunks(STRETCH * self.groups));
+        let mut open = Lanes((1 << self.groups) - 1);
+        for (query, columns) in stretches {
+            for group in open {
+                let mut sums = scores[group];
+                for (coordinate, values) in
+                    query.iter().zip(columns[group..].iter().step_by(self.groups))
                 {
-                    *sum += (value - coordinate).abs();
+                    for lane in 0..LANES {
+                        sums[lane] += (values[lane] - coordinate).abs();
+                    }
                 }
-                if column % 8 == 7 && Lanes::at_most(&sums, &[limit; LANES]).0 == 0 {
-                    break;
+                scores[group] = sums;
+                if query.len() == STRETCH && Lanes::at_most(&sums, &[limit; LANES]).0 == 0 {
+                    open.0 &= !(1 << group);
                 }
             }
-            *scores = sums;
+            if open.0 == 0 {
+                break;
+            }
         }
     }
 }

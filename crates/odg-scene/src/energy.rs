@@ -6,7 +6,7 @@ use odg_neighbors::{Context, Distinct, Hit};
 use crate::{Sphere, Spheres};
 
 /// Most spheres hold fewer opponents than this, and are settled by one search.
-const FIRST_LOOK: usize = 8;
+const FIRST_LOOK: usize = 14;
 /// Radii are cut to this normalised length, so that the squares of distances within them stay finite.
 const LARGEST_RADIUS: f64 = 1e100;
 

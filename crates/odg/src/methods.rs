@@ -83,9 +83,10 @@ pub fn odg<F: Float>(params: OdgParams) -> Result<Oversampler<F>> {
 }
 
 /// Local ODG, the default method: ODG's roles and shares, with draws that follow each row's own
-/// neighbourhood at a mix of widths. It leaves every real row as it is.
+/// neighbourhood at a mix of widths. It leaves every real row as it is, and keeps new rows within
+/// the range of each column.
 pub fn local_odg<F: Float>(params: OdgParams) -> Result<Oversampler<F>> {
-    params.assemble(LocalGaussian::default().pool(None)?.pull(0.1)?.spread(0.75)?)
+    params.assemble(LocalGaussian::default().pool(None)?.pull(0.1)?.spread(0.75)?.bounded(true)?)
 }
 
 /// CCR (Koziarski and Woźniak, 2017), and MC-CCR with more than two classes (Koziarski, Woźniak

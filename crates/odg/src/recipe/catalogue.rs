@@ -62,6 +62,7 @@ pub fn meaning(key: &str) -> Option<&'static str> {
         "borderline_ratio" => {
             "the border rows' share of what noise leaves; auto is sqrt(border / minority)"
         }
+        "bounded" => "whether draws are kept within each column's range",
         "classes" => "the classes to filter: not-minority or all",
         "cleaner" => "what happens to majority rows near the minority",
         "clusterer" => {

@@ -137,7 +137,7 @@ pub(super) fn generators<F: Float>() -> Family<Arc<dyn SampleGenerator<F>>> {
         "cluster-gaussian", "From the Gaussian of the parent's cluster" =>
             |a| with!(a, ClusterGaussian::default(), min_core: usize);
         "local-gaussian", "From the Gaussian of the parent and its neighbours" =>
-            |a| with!(a, LocalGaussian::default(), neighbors: usize, pull: f64, spread: f64, pool: Option<usize>);
+            |a| with!(a, LocalGaussian::default(), neighbors: usize, pull: f64, spread: f64, pool: Option<usize>, bounded: bool);
         "in-sphere", "Inside the parent's sphere" => |a| InSphere::new(reach(a, "energy")?);
         "geometric", "In a folded, squeezed ball around the parent" => |a| with!(
             a,

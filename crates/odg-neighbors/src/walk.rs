@@ -1,0 +1,167 @@
+//! A block of queries walks the points' tree together, and each query drops out where nothing can
+//! be near enough.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use odg_core::{Control, Float, Result};
+
+use crate::collector::{Collector, Goal};
+use crate::forest::{Filter, Forest};
+use crate::partition::{Content, Node};
+use crate::screen::Screen;
+use crate::simd::{LANES, Lanes};
+use crate::tile::Scanner;
+
+/// What a block of queries has found so far.
+pub(crate) struct Block<'s, F> {
+    collector: Collector<'s, F>,
+    /// For each cell that some queries have met ahead of the walk, the others.
+    unserved: BTreeMap<usize, Vec<Lanes>>,
+    has_gone_home: bool,
+}
+
+impl<'s, F: Float> Block<'s, F> {
+    pub fn new(collector: Collector<'s, F>) -> Self {
+        Self { collector, unserved: BTreeMap::new(), has_gone_home: false }
+    }
+}
+
+/// In a search of points against themselves, where blocks are cells: the walking block's number,
+/// and the blocks that have not had their turn.
+pub(crate) type Mirrors<'a, 's, F> = (usize, &'a [Mutex<Option<Block<'s, F>>>]);
+
+pub(crate) struct Walk<'a, 's, F> {
+    forest: &'a Forest,
+    block: Block<'s, F>,
+    everyone: Vec<Lanes>,
+    screen: Screen,
+    scanner: Scanner,
+    mirrors: Option<Mirrors<'a, 's, F>>,
+    control: &'a Control,
+}
+
+impl<'a, 's, F: Float> Walk<'a, 's, F> {
+    pub fn new(
+        forest: &'a Forest,
+        block: Block<'s, F>,
+        mirrors: Option<Mirrors<'a, 's, F>>,
+        control: &'a Control,
+    ) -> Self {
+        let (screen, scanner) = (Screen::new(&block.collector), Scanner::new(&block.collector));
+        Self {
+            forest,
+            everyone: Screen::all(block.collector.len()),
+            block,
+            screen,
+            scanner,
+            mirrors,
+            control,
+        }
+    }
+
+    /// Takes each query to the cell that it seems to lie in, which gives it a tight bound early.
+    pub fn go_home(&mut self) -> Result<()> {
+        self.block.has_gone_home = true;
+        self.descend(&self.forest.partition.root, &self.everyone.clone())
+    }
+
+    pub fn pause(self) -> Block<'s, F> {
+        self.block
+    }
+
+    /// Walks the whole tree and hands over the results.
+    pub fn finish(mut self) -> Result<()> {
+        if !self.block.has_gone_home
+            && matches!(self.block.collector.search.goal, Goal::Nearest { .. })
+        {
+            self.go_home()?;
+        }
+        self.visit(&self.forest.partition.root, &self.everyone.clone())?;
+        self.block.collector.finish();
+        Ok(())
+    }
+
+    fn descend(&mut self, node: &Node, active: &[Lanes]) -> Result<()> {
+        match &node.content {
+            _ if is_empty(active) => Ok(()),
+            Content::Cell(cell) => {
+                let others =
+                    self.everyone.iter().zip(active).map(|(all, active)| Lanes(all.0 & !active.0));
+                self.block.unserved.insert(*cell, others.collect());
+                self.scan(*cell, node, active)
+            }
+            Content::Halves(halves) => {
+                let dealt = self.screen.deal(halves, self.block.collector.search.space, active);
+                halves.iter().zip(dealt).try_for_each(|(half, active)| self.descend(half, &active))
+            }
+        }
+    }
+
+    fn visit(&mut self, node: &Node, active: &[Lanes]) -> Result<()> {
+        let (space, mut active) = (self.block.collector.search.space, active.to_vec());
+        if let Content::Cell(cell) = &node.content
+            && let Some(unserved) = self.block.unserved.get(cell)
+        {
+            for (group, active) in active.iter_mut().enumerate() {
+                active.0 &= unserved.get(group).map_or(0, |lanes| lanes.0);
+            }
+        }
+        self.screen.keep_reaching(node, space, self.block.collector.bounds(), &mut active);
+        match &node.content {
+            _ if is_empty(&active) => Ok(()),
+            Content::Cell(cell) => self.scan(*cell, node, &active),
+            Content::Halves(halves) => {
+                // The nearer half goes first, because its hits tighten the bounds for the other.
+                let centre = &self.screen.centre;
+                let key = |half: &Node| {
+                    (
+                        space.distance_to_box(centre, &half.bounds),
+                        space.distance(&half.centre, centre),
+                    )
+                };
+                let near = usize::from(key(&halves[1]) < key(&halves[0]));
+                self.visit(&halves[near], &active)?;
+                self.visit(&halves[1 - near], &active)
+            }
+        }
+    }
+
+    fn scan(&mut self, cell: usize, node: &Node, active: &[Lanes]) -> Result<()> {
+        self.control.check()?;
+        let (rows, collector) = (self.forest.partition.cell(cell), &mut self.block.collector);
+        let mut slots = Vec::with_capacity(collector.len());
+        for (first, lanes) in (0..).step_by(LANES).zip(active) {
+            slots.extend(lanes.map(|lane| (first + lane) as u32));
+        }
+        let tile = match self.forest.filter(collector.search, cell, node)? {
+            Filter::Tile(tile) => tile,
+            Filter::KdTree(tree) => {
+                tree.scan(rows, collector, &slots);
+                return Ok(());
+            }
+        };
+        // If most of this block needs that cell, most of that cell will need this block.
+        if 5 * slots.len() > 3 * collector.len()
+            && let Some((own, blocks)) = self.mirrors
+            && let Ok(mut waiting) = blocks[cell].try_lock()
+            && let Some(mirror) = waiting.as_mut()
+        {
+            tile.scan(
+                rows,
+                collector,
+                &collector.slots(),
+                Some(&mut mirror.collector),
+                &mut self.scanner,
+            );
+            mirror.unserved.insert(own, Vec::new());
+        } else {
+            tile.scan(rows, collector, &slots, None, &mut self.scanner);
+        }
+        Ok(())
+    }
+}
+
+fn is_empty(active: &[Lanes]) -> bool {
+    active.iter().all(|lanes| lanes.0 == 0)
+}
