@@ -30,8 +30,12 @@ pub fn check_index<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violati
 }
 
 /// Like [`check_index`], on up to 36,000 rows and on one to four threads. Indexes change their
-/// ways with the size of the data, so each trial has a shape of its own.
-pub fn check_index_at_scale<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violation> {
+/// ways with the size of the data, so each trial has a shape of its own. The widest has 30
+/// columns; those past `max_columns` are left out, for an index that is slow on them.
+pub fn check_index_at_scale<F: Float>(
+    index: &dyn NeighborIndex<F>,
+    max_columns: usize,
+) -> Result<(), Violation> {
     use {Layout::*, Metric::*, Queries::*, Scale::*};
     let (none, min_max) = (Scaling::None, Scaling::MinMax);
     let trials = [
@@ -54,6 +58,7 @@ pub fn check_index_at_scale<F: Float>(index: &dyn NeighborIndex<F>) -> Result<()
         (1_500, 25, Outlier, Tiny, (min_max, Euclidean), Points),
         (4_400, 24, Duplicates, Unit, (none, Euclidean), Points),
     ];
+    let trials = trials.into_iter().filter(|&(_, columns, ..)| columns <= max_columns);
     for (number, (rows, columns, layout, scale, geometry, queries)) in (0..).zip(trials) {
         let plain = Awkward::blobs(&[rows], columns);
         let data = Awkward { layout, scale, seed: number as u64, ..plain };

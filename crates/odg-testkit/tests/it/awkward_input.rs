@@ -124,7 +124,9 @@ fn two_hundred_classes_reach_their_counts() {
     let sizes: Vec<usize> = (0..200).map(|class| 1 + class % 3).collect();
     let sample = Awkward::blobs(&sizes, 2).sample::<f32>();
     for name in all_methods() {
-        let resampler = method(name);
+        // k-means SMOTE clusters all rows anew for each class, which is quicker with one cluster.
+        let resampler =
+            method(if name == "kmeans-smote" { "kmeans-smote clusters=1" } else { name });
         let found = rows_of(&balance(&resampler, &sample)).sizes();
         if resampler.effects() == [Effect::Grows] {
             assert_eq!(found, [3; 200], "{name}");

@@ -185,7 +185,7 @@ fn catches(suite: impl Fn(&Fault) -> Result<(), Violation>, faults: &[(Fault, &s
 #[test]
 fn indexes() {
     catches(|part| check_index(part), &[(TiesReversed, "`nearest"), (OpenRadius, "`within`")]);
-    let found = check_index_at_scale(&IgnoresLatePoints).unwrap_err();
+    let found = check_index_at_scale(&IgnoresLatePoints, 3).unwrap_err();
     assert!(found.to_string().contains("differs from brute force"));
 }
 

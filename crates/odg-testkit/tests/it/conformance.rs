@@ -67,6 +67,7 @@ fn generators<F: Float>() {
         &ClusterSegment,
         &ClusterGaussian::default(),
         &LocalGaussian::default(),
+        &LocalGaussian::default().pool(None).unwrap(),
         &InSphere::new(neighbor),
         &InSphere::new(energy),
         &geometric(Surface::Minority),

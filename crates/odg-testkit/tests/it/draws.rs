@@ -105,6 +105,27 @@ fn local_gaussian() {
     assert_moments(&found, &(mean * 0.75), &(covariance * 0.25));
 }
 
+#[test]
+fn local_gaussian_with_a_pool() {
+    let nearest = [1, 2, 3, 5, 4];
+    let (mut mean, mut second) = (Array1::zeros(2), Array2::zeros((2, 2)));
+    for width in 2..=5 {
+        // The share of the stretch from √5 to 5, on a log scale, that rounds to this width.
+        let end = |shift: f64| (width as f64 + shift).clamp(5f64.sqrt(), 5.0);
+        let chance = 2.0 * (end(0.5) / end(-0.5)).log(5.0) / (width * width) as f64;
+        for pair in 0..width * width {
+            let rows = [0, nearest[pair / width], nearest[pair % width]];
+            let (local, covariance) = moments(&cluster().select(Axis(0), &rows));
+            let centre = local * 0.75;
+            second += &((covariance * 0.25 + outer(&centre)) * chance);
+            mean += &(centre * chance);
+        }
+    }
+    let generator = LocalGaussian::default().neighbors(2).unwrap().pull(0.25).unwrap();
+    let found = draws(generator.spread(0.5).unwrap().pool(5).unwrap(), &cluster(), 0);
+    assert_moments(&found, &mean, &(second - outer(&mean)));
+}
+
 /// Uniform points on the segments from the origin to `ends`, which are equally likely.
 #[track_caller]
 fn assert_on_segments(draws: &Array2<f64>, ends: Array2<f64>) {

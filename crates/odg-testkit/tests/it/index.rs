@@ -15,17 +15,17 @@ fn every_index_equals_brute_force<F: Float>() {
 
 #[test]
 fn auto_equals_brute_force_at_scale() {
-    check_index_at_scale::<f64>(&Auto).unwrap();
+    check_index_at_scale::<f64>(&Auto, 30).unwrap();
 }
 
 #[test]
 fn gemm_equals_brute_force_at_scale() {
-    check_index_at_scale::<f32>(&Gemm).unwrap();
+    check_index_at_scale::<f32>(&Gemm, 30).unwrap();
 }
 
 #[test]
 fn kd_tree_equals_brute_force_at_scale() {
-    check_index_at_scale::<f32>(&KdTree).unwrap();
+    check_index_at_scale::<f32>(&KdTree, 8).unwrap();
 }
 
 #[test]

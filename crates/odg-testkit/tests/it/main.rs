@@ -9,6 +9,7 @@ mod clusterers;
 mod common;
 mod conformance;
 mod control;
+mod depth;
 mod draws;
 mod filters;
 mod guarantee;
