@@ -4,6 +4,7 @@ mod compare;
 mod completions;
 mod findings;
 mod inspect;
+mod methods;
 mod paper;
 mod plot;
 mod resample;
@@ -14,6 +15,7 @@ mod tune;
 pub enum Command {
     Resample(resample::Args),
     Inspect(inspect::Args),
+    Methods(methods::Args),
     Compare(compare::Args),
     Tune(tune::Args),
     Plot(plot::Args),
@@ -26,6 +28,7 @@ impl Command {
         match self {
             Self::Resample(args) => args.run(),
             Self::Inspect(args) => args.run(),
+            Self::Methods(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::Tune(args) => args.run(),
             Self::Plot(args) => args.run(),

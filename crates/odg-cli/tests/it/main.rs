@@ -1,8 +1,13 @@
 //! The `odg` command, run as its users run it.
 
+mod compare;
 mod inspect;
+mod methods;
 mod output;
+mod paper;
+mod plot;
 mod resample;
+mod tune;
 
 use std::fs;
 use std::process::{Command, Output};
