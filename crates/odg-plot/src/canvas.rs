@@ -5,6 +5,7 @@ use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::register_font;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub type Area<B> = DrawingArea<B, Shift>;
 pub type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
@@ -118,7 +119,7 @@ impl<S> Legend<S> {
     ) -> Drawn<B> {
         for (((x, y), text), (entry, _)) in self.layout().zip(&self.entries) {
             symbol(entry, (x, y))?;
-            area.draw_text(&text, &font(24), (x + 22, y - 10))?;
+            area.draw_text(&text, &font(24).pos(Pos::new(HPos::Left, VPos::Center)), (x + 22, y))?;
         }
         Ok(())
     }

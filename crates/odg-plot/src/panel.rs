@@ -9,15 +9,15 @@ use crate::projection::{Point, Projection};
 const MOST_MARKS: usize = 2_000;
 const MOST_SPHERES: usize = 300;
 
-/// What a mark stands for. Later kinds are drawn over earlier ones.
+/// What a mark stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
-    Sphere,
-    Removed,
-    New,
     Row,
-    Moved,
     Role(Role),
+    New,
+    Moved,
+    Removed,
+    Sphere,
 }
 
 /// One method's result in the plane.

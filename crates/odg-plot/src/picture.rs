@@ -89,6 +89,7 @@ impl<'a> Picture<'a> {
     fn colour(&self, mark: Mark, class: u32) -> RGBColor {
         match self.by_size.iter().position(|&other| other == class) {
             _ if mark == Mark::New && self.by_size.len() == 2 => COLOURS[1],
+            Some(0) if mark == Mark::Removed => INK,
             Some(0) | None => GREY,
             Some(rank) => COLOURS[(rank - 1) % COLOURS.len()],
         }
@@ -113,13 +114,14 @@ impl<'a> Picture<'a> {
                     self.colour(mark, majority)
                 }
                 [_, minority] => self.colour(mark, minority),
+                _ if mark == Mark::Moved => GREY,
                 _ => INK,
             };
             Some(((mark, colour), name))
         };
         let kinds = BTreeSet::from_iter(self.panels.iter().flat_map(Panel::kinds));
         let classes = self.by_size.iter().take(COLOURS.len() + 1).map(class);
-        let entries = classes.chain(kinds.into_iter().rev().filter_map(kind)).collect();
+        let entries = classes.chain(kinds.into_iter().filter_map(kind)).collect();
         Legend { entries, width: PANEL.0 * self.grid().1 as u32 }
     }
 
@@ -155,12 +157,10 @@ impl<'a> Picture<'a> {
         )?;
 
         let mut layers = Vec::from_iter(&panel.marks);
+        // Few marks go over many: the majority, then new rows, then ever smaller classes.
         layers.sort_by_key(|&(&(mark, class), _)| {
-            (
-                class != self.by_size[0] || mark == Mark::Moved,
-                mark,
-                Reverse(self.data.sizes().get(class as usize)),
-            )
+            let rank = self.by_size.iter().position(|&other| other == class);
+            (mark == Mark::Moved, rank != Some(0), mark != Mark::Removed, mark != Mark::New, rank)
         });
         let corner = area.get_base_pixel();
         for (&(mark, class), points) in layers {
@@ -197,8 +197,8 @@ fn symbol<B: DrawingBackend>(
     let (x, y) = at;
     match mark {
         Mark::Sphere => area.draw(&Circle::new(at, 12, colour.mix(0.6))),
-        Mark::Removed => area.draw(&Cross::new(at, 5, colour.mix(0.8).stroke_width(2))),
-        Mark::New => area.draw(&Circle::new(at, 4, colour.mix(0.6).filled())),
+        Mark::Removed => area.draw(&Cross::new(at, 6, colour.mix(0.6).stroke_width(2))),
+        Mark::New => area.draw(&Circle::new(at, 5, colour.mix(0.65).filled())),
         Mark::Row => area.draw(&Circle::new(at, 6, colour.mix(0.85).filled())),
         Mark::Moved => {
             area.draw(&Circle::new(at, 7, INK.filled()))?;
