@@ -17,6 +17,9 @@ pub const FOR_TABLES: [(&str, &str, Levels); 2] = [
     ("smoten", "SMOTE-N: all columns are categories, voted on by the neighbours", Levels::Smoten),
 ];
 
+/// The steps that remove rows by their neighbours alone, whatever the target.
+const CLEANERS: [&str; 2] = ["enn", "tomek"];
+
 #[derive(clap::Args)]
 pub struct Choice {
     /// The method
@@ -85,6 +88,13 @@ impl Choice {
         };
         for (key, value) in &self.set {
             recipe = recipe.set(key, value.clone()).map_err(usage)?;
+        }
+        let only_cleans = recipe.steps().iter().all(|step| CLEANERS.contains(&step.name.as_str()));
+        if self.ratio.is_some() && only_cleans {
+            let name = self.name();
+            return Err(usage(format!(
+                "--ratio has no effect on {name}, which aims at no class size"
+            )));
         }
         let target = self.ratio.map_or_else(|| recipe.target(), Target::ratio);
         Ok(Method { resampler: recipe.build()?.seed(self.seed), target, levels })

@@ -77,6 +77,13 @@ pub enum Error {
     Ragged { line: u64, expected: usize, found: usize, start: String },
     #[error("the row at line {line} is longer than the limit of {} MB; is a quote left open?", MAX_ROW_BYTES >> 20)]
     RowTooLong { line: u64 },
+    #[error(
+        "the first row may be a header or data: its cells read like data, but no other row has \
+         the class {label:?}; say which with `--header yes` or `--header no`"
+    )]
+    DoubtfulHeader { label: String },
+    #[error("line {line} repeats the header; delete it or, if both are data, use `--header no`")]
+    RepeatedHeader { line: u64 },
     #[error("{0} columns are more than the limit of {MAX_COLUMNS}")]
     TooManyColumns(usize),
     #[error("there is no column {name:?}; {hint}")]

@@ -9,6 +9,7 @@ mod error;
 mod labelled;
 pub mod limits;
 mod method;
+mod names;
 mod pipeline;
 mod plan;
 mod profile;

@@ -3,13 +3,11 @@
 use arrow_schema::{DataType, Field};
 
 use crate::cell::words::{fold, trim};
-use crate::{Error, Header, Result};
+use crate::{Error, Header, Result, names};
 
 /// The columns that `--provenance` adds. In an input they are carried, like pandas' index.
 pub(crate) const PROVENANCE: [&str; 3] = ["_origin", "_parent", "_partner"];
 const PANDAS_INDEX: &str = "__index_level_";
-/// The last words of names whose whole numbers are codes, not amounts.
-const CODE_WORDS: [&str; 8] = ["id", "uuid", "guid", "key", "code", "zip", "zipcode", "postcode"];
 
 /// Overrides of what would be inferred. A column is given by its name or, if no column has that
 /// name, by its position counting from 1.
@@ -92,15 +90,8 @@ impl Survey {
         name(self.header.schema.field(column))
     }
 
-    /// Whether the name is like `id`, `customer_id`, `PassengerId` or `zip code`.
     pub(crate) fn is_named_as_code(&self, column: usize) -> bool {
-        let word =
-            self.name(column).rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let humps = word
-            .char_indices()
-            .filter(|&(at, c)| c.is_uppercase() && word[..at].ends_with(char::is_lowercase));
-        let last = &word[humps.map(|(at, _)| at).next_back().unwrap_or(0)..];
-        CODE_WORDS.iter().any(|code| last.eq_ignore_ascii_case(code))
+        names::is_code(self.name(column))
     }
 }
 

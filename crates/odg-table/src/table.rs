@@ -17,6 +17,8 @@ pub(crate) fn rows_per_chunk(columns: usize) -> usize {
 /// How a text file was laid out.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
+    /// The cells of the first row, if it is only a guess that they are no header.
+    pub(crate) maybe_names: Vec<String>,
     /// The byte between cells. A space stands for any run of spaces and tabs.
     pub separator: u8,
     /// Whether the file names its columns. If not, they are `column_1`, `column_2` and so on.

@@ -72,3 +72,13 @@ fn misuse_exits_with_2_and_bad_data_with_1() {
     assert!(refusal("in.csv -o gone/out.csv", 1).contains("cannot write gone/out.csv"));
     assert_eq!(folder.files(), ["in.csv"]);
 }
+
+#[test]
+fn a_ratio_without_effect_and_a_tiny_memory_are_explained() {
+    let folder = Folder::with_table(200, 10);
+    let refusal =
+        |flags, code| folder.refusal(&format!("resample in.csv -o out.csv {flags}"), code);
+    assert!(refusal("--method enn --ratio 0.5", 2).contains("--ratio has no effect on enn"));
+    assert!(refusal("--memory 400B", 1).contains("0.3 kB may be used"));
+    folder.run("resample in.csv -o out.csv --method random-under --ratio 0.5");
+}

@@ -1,5 +1,6 @@
 //! What cells mean: text and Arrow values to numbers, and back.
 
+pub(crate) mod compact;
 pub(crate) mod moment;
 pub(crate) mod number;
 pub(crate) mod text;

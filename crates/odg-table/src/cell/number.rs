@@ -1,4 +1,4 @@
-//! Numbers as people write them: `1234.5`, `1.234,5`, `$1,234.50`, `12 %`.
+//! Numbers as people write them: `1234.5`, `1.234,5`, `$1,234.50`, `12 %`, `(44.69)`.
 
 use super::Style;
 
@@ -32,7 +32,8 @@ pub(crate) fn parse(cell: &str, mark: Mark) -> Option<(f64, Style)> {
 fn parse_styled(cell: &str, mark: Mark) -> Option<(f64, Style)> {
     let (decimal, other) = mark.decimal_and_group();
     let mut style = Style::default();
-    let (mut negative, mut rest) = sign(cell);
+    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let (mut negative, mut rest) = bracketed.map_or_else(|| sign(cell), |inner| (true, inner));
     if let Some(after) = rest.strip_prefix(CURRENCIES) {
         style.prefix = rest.chars().next();
         let (minus, after) = sign(after.trim_start());
@@ -59,6 +60,21 @@ fn parse_styled(cell: &str, mark: Mark) -> Option<(f64, Style)> {
     }
     let value: f64 = str::from_utf8(&plain[..length]).ok()?.parse().ok()?;
     Some((if negative { -value } else { value }, style))
+}
+
+/// Whether a trimmed cell is like `12 kg`, `41.7kg` or `USD 70.40`, and unlike `12B` or `Lot 7`.
+pub(crate) fn has_unit(cell: &str) -> bool {
+    let value = |text| parse(text, Mark::Point).or_else(|| parse(text, Mark::Comma));
+    let is_fraction = |text: &str| text.contains(['.', ',']);
+    if let Some((currency, amount)) = cell.split_at_checked(3)
+        && currency.bytes().all(|byte| byte.is_ascii_uppercase())
+    {
+        return amount.starts_with(' ') && is_fraction(amount) && value(&amount[1..]).is_some();
+    }
+    let amount = cell.trim_end_matches(|c: char| c.is_alphabetic() || matches!(c, '°' | '/'));
+    let unit = &cell[amount.len()..];
+    let spelled_out = amount.ends_with(SPACERS) && unit.starts_with(char::is_lowercase);
+    !unit.is_empty() && (spelled_out || is_fraction(amount)) && value(amount.trim_end()).is_some()
 }
 
 fn sign(text: &str) -> (bool, &str) {

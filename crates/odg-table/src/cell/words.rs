@@ -9,12 +9,12 @@ use super::number::{self, Mark};
 use super::{EXACT, is_whole};
 
 /// Spellings of "missing" that no class would have as its name.
-const ABSENT: [&str; 18] = [
+const ABSENT: [&str; 19] = [
     "", "?", "na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "<null>", "<na>", "\\n", "#n/a",
-    "#div/0!", "#value!", "#num!", "#ref!", "#name?",
+    "#div/0!", "#value!", "#num!", "#ref!", "#name?", "missing",
 ];
 /// Spellings that mean "missing" in a feature, but can be a class, as in `+` and `-`.
-const DOUBTFUL: [&str; 8] = ["none", "missing", "nil", "-", "--", ".", "\u{2013}", "\u{2014}"];
+const DOUBTFUL: [&str; 7] = ["none", "nil", "-", "--", ".", "\u{2013}", "\u{2014}"];
 
 #[inline(always)]
 pub(crate) fn trim(cell: &str) -> &str {
@@ -30,7 +30,7 @@ fn trim_padded(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 
-fn is_any(cell: &str, spellings: &[&str]) -> bool {
+pub(crate) fn is_any(cell: &str, spellings: &[&str]) -> bool {
     spellings.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 

@@ -7,13 +7,13 @@ use arrow_array::RecordBatch;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::ENOUGH_TO_JUDGE;
 use crate::cell::is_whole;
 use crate::cell::text::Spellings;
 use crate::cell::words::{fold, plain_number, trim};
 use crate::limits::MAX_CLASSES;
-use crate::{Error, Profile, Result, Survey};
+use crate::{Error, Profile, Result, Survey, names};
 
-const LABEL_NAMES: [&str; 6] = ["class", "label", "target", "y", "outcome", "category"];
 /// A label with no more classes than this is never doubted.
 const FEW_CLASSES: usize = 20;
 
@@ -59,6 +59,23 @@ pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, 
     }
     if let Some(cell) = label.first_missing.clone() {
         return Err(Error::MissingLabel { column, count: label.missing, cell });
+    }
+    let first = survey.header.layout.as_ref().and_then(|layout| layout.maybe_names.get(position));
+    if let Some(first) = first
+        && profile.rows >= ENOUGH_TO_JUDGE
+        && classes.iter().any(|class| class.rows == 1 && class.name == *first)
+    {
+        return Err(Error::DoubtfulHeader { label: first.clone() });
+    }
+    if let [only] = &classes[..]
+        && let Some(other) = only.variants.iter().find(|other| trim(other) != only.name)
+    {
+        let problem = format!(
+            "has one class, as {:?} and {other:?} count as spellings of the same; \
+             to tell them apart, name it under `--categorical`",
+            only.name
+        );
+        return Err(Error::Column { column, problem });
     }
     let spellings = classes.iter().zip(0..).flat_map(|(class, number)| {
         class
@@ -114,7 +131,7 @@ fn looks_continuous(classes: &[Class]) -> bool {
 fn likely_label(survey: &Survey, profile: &Profile, refused: usize) -> Option<String> {
     let columns = profile.columns.iter().enumerate().filter(|&(at, _)| at != refused);
     let candidates = columns.filter_map(|(at, column)| {
-        let named = LABEL_NAMES.contains(&&*fold(survey.name(at)));
+        let named = names::is_label(survey.name(at)) || fold(survey.name(at)) == "y";
         let few = (2..=FEW_CLASSES as u64).contains(&column.distinct.count())
             && !column.numbers.fractional;
         let outer = at == 0 || at + 1 == profile.columns.len();

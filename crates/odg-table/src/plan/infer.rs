@@ -3,15 +3,13 @@
 use arrow_schema::DataType;
 
 use super::notation::{self, Verdict};
-use super::{Column, Kind, Quantity};
+use super::{Column, ENOUGH_TO_JUDGE, Kind, Quantity};
 use crate::cell::number::Mark;
 use crate::cell::{EXACT, Notation, typed};
 use crate::profile::{ColumnProfile, Tally};
 use crate::survey::Role;
-use crate::{Error, Profile, Result, Survey};
+use crate::{Error, Profile, Result, Survey, names};
 
-/// Fewer cells than this may all differ by chance.
-const ENOUGH_TO_JUDGE: u64 = 10;
 const COUNTER: &str = "it numbers the rows";
 
 pub(super) fn columns(survey: &Survey, profile: &Profile) -> Result<Vec<Column>> {
@@ -98,7 +96,7 @@ impl Evidence<'_> {
                 _ if !typed::is_quantity(data_type) => Content::Opaque,
                 _ if counts && high.max(-low) >= EXACT => Content::LongNumbers,
                 _ => finite(numbers)
-                    .map(|()| Content::Quantities(Quantity::typed(data_type, numbers)))?,
+                    .map(|()| self.quantities(Quantity::typed(data_type, numbers), numbers))?,
             });
         };
         if text.long > 0 && !text.fractions && 2 * numbers.count() > self.column.present {
@@ -108,15 +106,30 @@ impl Evidence<'_> {
             Verdict::Words(reason) => Content::Words(reason),
             // Outside a text file, numbers would have been stored as numbers.
             Verdict::Quantities(Notation::Number(_), tally)
-                if !tally.fractional && self.survey.header.layout.is_none() =>
+                if !tally.fractional
+                    && self.survey.header.layout.is_none()
+                    && !self.varies_like_amounts(tally) =>
             {
                 Content::Words(Some("its whole numbers are stored as text"))
             }
             Verdict::Quantities(notation, tally) => {
                 finite(tally)?;
-                Content::Quantities(Quantity::text(notation, tally, text))
+                self.quantities(Quantity::text(notation, tally, text), tally)
             }
         })
+    }
+
+    fn quantities(&self, quantity: Quantity, tally: &Tally) -> Content {
+        let dates = quantity.kind == Kind::Integer
+            && tally.days.count() == tally.count()
+            && !self.survey.is_named_as_code(self.position);
+        Content::Quantities(if dates { quantity.into_compact_dates(tally) } else { quantity })
+    }
+
+    /// Whether most numbers differ, and in their length too, which those of a code would not.
+    fn varies_like_amounts(&self, tally: &Tally) -> bool {
+        let (low, high) = tally.summary.range();
+        self.nearly_all_differ(0.8) && low.max(1.0).log10().floor() < high.log10().floor()
     }
 
     fn kind(&self, content: Result<Content>) -> Result<(Kind, Option<&'static str>)> {
@@ -152,10 +165,12 @@ impl Evidence<'_> {
         present >= ENOUGH_TO_JUDGE && self.column.distinct.count() as f64 >= share * present as f64
     }
 
-    /// Whether the values are 0, 1, 2, … or 1, 2, 3, … in some order, or an unnamed index.
+    /// Whether the values are an unnamed index, or count up from 0, 1 or at least 1000 in some order.
     fn numbers_the_rows(&self) -> bool {
         let (low, high) = self.column.numbers.summary.range();
-        let counts = (low == 0.0 || low == 1.0) && high - low + 1.0 == self.rows as f64;
+        let counts = (low == 0.0 || low == 1.0 || low >= 1000.0)
+            && high - low + 1.0 == self.rows as f64
+            && !names::is_ordinal(self.name());
         let index =
             ["", "index", "unnamed: 0"].iter().any(|name| self.name().eq_ignore_ascii_case(name));
         let exact = self.column.distinct.all().is_some();

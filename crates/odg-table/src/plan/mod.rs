@@ -19,6 +19,9 @@ pub(crate) use self::quantity::Quantity;
 use crate::profile::Parsed;
 use crate::{Error, Header, Profile, Result, Survey};
 
+/// Fewer cells than this may all differ by chance.
+const ENOUGH_TO_JUDGE: u64 = 10;
+
 /// How a table's rows become rows of a matrix, and back.
 #[derive(Debug, Clone)]
 pub struct Plan {

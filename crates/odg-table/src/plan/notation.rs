@@ -1,5 +1,6 @@
 //! Chooses the notation of a text column, or finds that it has none.
 
+use super::ENOUGH_TO_JUDGE;
 use crate::cell::Notation;
 use crate::cell::moment::Order;
 use crate::cell::number::Mark;
@@ -40,6 +41,16 @@ pub(super) fn choose<'a>(
     table_mark: Option<Mark>,
 ) -> Result<Verdict<'a>> {
     let is_most = |count| 2 * count > column.present;
+    if is_most(text.addresses) {
+        return Ok(Verdict::Words(Some("it holds IP addresses")));
+    }
+    if is_most(text.with_unit)
+        && column.distinct.count() > FEW_LEVELS
+        && let Some(cell) = column.numbers.stray.clone()
+    {
+        let expected = "amounts, which must have no unit";
+        return Err(Error::Stray { column: name.into(), expected, cell });
+    }
     if let Some(point) = text.point_only.as_ref().filter(|_| text.comma_only > 0)
         && is_most(column.numbers.count() + text.comma_only)
     {
@@ -60,14 +71,20 @@ pub(super) fn choose<'a>(
     } else {
         (Order::DayFirst, &text.day_first)
     };
-    let (notation, tally, expected) = if is_most(numbers.count()) {
+    // A few words such as `unknown` may fill most of a column of measurements.
+    let measured = numbers.fractional
+        && numbers.count() >= ENOUGH_TO_JUDGE
+        && 2 * numbers.count() > column.distinct.count();
+    let (notation, tally, expected) = if is_most(numbers.count()) || measured {
         (Notation::Number(mark), numbers, "numbers")
     } else if is_most(dates.count()) {
         (Notation::Moment(order), dates, "dates")
     } else if text.booleans.count() == column.present {
         (Notation::Boolean, &text.booleans, "booleans")
     } else {
-        return Ok(Verdict::Words(None));
+        let mixed = 5 * numbers.count().max(dates.count()) >= column.present
+            && column.distinct.count() > FEW_LEVELS;
+        return Ok(Verdict::Words(mixed.then_some("it mixes words with numbers or dates")));
     };
     let words = column.present - tally.count();
     let whole = expected == "numbers" && !tally.fractional;
@@ -76,7 +93,7 @@ pub(super) fn choose<'a>(
     let reads_both_ways = text.day_first.count() == text.month_first.count()
         && text.day_first.summary != text.month_first.summary;
     match &tally.stray {
-        _ if whole && text.zero_padded => {
+        _ if whole && is_padded_code(column, text, tally) => {
             Ok(Verdict::Words(Some("its numbers have leading zeros")))
         }
         Some(_) if whole && (graded || (words >= 3 && 5 * words >= column.present)) => {
@@ -89,4 +106,10 @@ pub(super) fn choose<'a>(
         }
         None => Ok(Verdict::Quantities(notation, tally)),
     }
+}
+
+/// Whether leading zeros are common, or pad a long code to its width, unlike one `007` among amounts.
+fn is_padded_code(column: &ColumnProfile, text: &TextProfile, numbers: &Tally) -> bool {
+    let widest = numbers.summary.range().1.log10().clamp(0.0, 20.0) as usize + 1;
+    20 * text.zero_padded >= column.present || text.padded_digits >= widest.max(4)
 }

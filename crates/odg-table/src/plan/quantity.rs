@@ -15,7 +15,7 @@ use crate::cell::moment::{self, MICROS_PER_DAY};
 use crate::cell::number::{self, Mark};
 use crate::cell::text::{strings, trimmed};
 use crate::cell::words::{boolean, trim};
-use crate::cell::{EXACT, Notation, Style, typed};
+use crate::cell::{EXACT, Notation, Style, compact, typed};
 use crate::profile::{Tally, TextProfile};
 
 /// A cell stores ticks, such as cents or microseconds. A value is ticks divided by `per_unit`.
@@ -30,6 +30,8 @@ pub(crate) struct Quantity {
     pub spelling: Option<Spelling>,
     /// The lowest and highest ticks that a new cell may have.
     bounds: (f64, f64),
+    /// The cells are dates such as 20240131, and all else here is in days.
+    compact: bool,
 }
 
 /// How a text column writes its quantities.
@@ -57,6 +59,7 @@ impl Quantity {
             per_unit,
             step,
             spelling: None,
+            compact: false,
             bounds: tally.summary.range(),
         }
     }
@@ -82,8 +85,15 @@ impl Quantity {
             per_unit,
             step,
             spelling: Some(spelling),
+            compact: false,
             bounds: tally.summary.range(),
         }
+    }
+
+    /// Reads whole numbers such as 20240131 as dates.
+    pub fn into_compact_dates(self, tally: &Tally) -> Self {
+        let (summary, bounds) = (tally.days.clone(), tally.days.range());
+        Self { kind: Kind::Date, summary, bounds, compact: true, ..self }
     }
 
     /// Lets new cells take any value up to `limit` in size.
@@ -114,7 +124,9 @@ impl Quantity {
             .as_ref()
             .is_none_or(|text| text.notation == Notation::Number(Mark::Point));
         let mut values = parsed.filter(|_| as_profiled).map_or_else(|| self.ticks(array), Ok)?;
-        if self.per_unit != 1.0 {
+        if self.compact {
+            values.iter_mut().for_each(|value| *value = compact::days(*value).unwrap_or(f64::NAN));
+        } else if self.per_unit != 1.0 {
             values.iter_mut().for_each(|value| *value /= self.per_unit);
         }
         Ok(values)
@@ -149,16 +161,19 @@ impl Quantity {
 
     /// Whether [`Self::cells`] needs existing cells to imitate.
     pub fn imitates(&self) -> bool {
-        self.kind == Kind::Date && self.spelling.is_some()
+        self.kind == Kind::Date && self.spelling.is_some() && !self.compact
     }
 
     /// The cells for results of [`Self::rounder`]. That for a NaN is arbitrary.
     pub fn cells(
         &self,
-        rounded: Vec<f64>,
+        mut rounded: Vec<f64>,
         data_type: &DataType,
         models: Option<&ArrayRef>,
     ) -> Result<ArrayRef> {
+        if self.compact {
+            rounded.iter_mut().for_each(|days| *days = compact::number(*days).unwrap_or(f64::NAN));
+        }
         let step = self.step.unwrap_or(1) as i64;
         let Some(spelling) = &self.spelling else {
             return match self.kind {

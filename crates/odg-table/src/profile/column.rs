@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
 
 use arrow_array::{Array, StringArray};
 use foldhash::HashMap;
@@ -38,7 +39,13 @@ pub(crate) struct TextProfile {
     pub boolean_spellings: BTreeMap<String, u64>,
     pub day_first: Tally,
     pub month_first: Tally,
-    pub zero_padded: bool,
+    /// How many whole numbers have leading zeros, and the most digits in one of them.
+    pub zero_padded: u64,
+    pub padded_digits: usize,
+    /// How many cells are IP addresses, which can look like grouped numbers.
+    pub addresses: u64,
+    /// How many cells are numbers with a unit.
+    pub with_unit: u64,
     /// Some whole number is written without `.0`.
     pub bare: bool,
     /// How many cells are whole numbers with more digits than an `f64` holds.
@@ -114,7 +121,10 @@ impl ColumnProfile {
             }
             if is_whole(value) {
                 let padded = is_zero_padded(cell);
-                text.zero_padded |= padded;
+                if padded {
+                    text.zero_padded += 1;
+                    text.padded_digits = text.padded_digits.max(cell.len());
+                }
                 text.bare = text.bare || !cell.contains(".0");
                 keys.push(if padded { level_key(cell) } else { whole_key(value) });
             } else if value.abs() >= EXACT && value.is_finite() && !cell.contains(['e', 'E']) {
@@ -177,6 +187,11 @@ impl TextProfile {
                 self.boolean_spellings.insert(word.to_owned(), count);
             } else if number::parse(word, Mark::Comma).is_some() {
                 self.comma_only += count;
+            } else if number::has_unit(word) {
+                self.with_unit += count;
+            }
+            if word.parse::<Ipv4Addr>().is_ok() {
+                self.addresses += count;
             }
         }
     }
@@ -191,7 +206,10 @@ impl TextProfile {
         }
         self.day_first.merge(other.day_first);
         self.month_first.merge(other.month_first);
-        self.zero_padded |= other.zero_padded;
+        self.zero_padded += other.zero_padded;
+        self.padded_digits = self.padded_digits.max(other.padded_digits);
+        self.addresses += other.addresses;
+        self.with_unit += other.with_unit;
         self.bare |= other.bare;
         self.long += other.long;
         self.fractions |= other.fractions;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell::moment::MICROS_PER_DAY;
 use crate::cell::text::trimmed;
 use crate::cell::words::is_missing;
-use crate::cell::{Notation, Style, is_whole, typed};
+use crate::cell::{Notation, Style, compact, is_whole, typed};
 use crate::{Chunk, Result, Witness};
 
 /// The cells of a column that are quantities, when it is read in one way.
@@ -18,6 +18,8 @@ pub(crate) struct Tally {
     pub fractional: bool,
     /// For dates and times, the longest part of a day of which all are multiples.
     pub grain: u64,
+    /// The days of the values that are dates such as 20240131, if the lowest is one.
+    pub days: Summary,
     pub style: Style,
     /// The first cell that is neither such a quantity nor missing.
     pub stray: Option<Witness>,
@@ -30,8 +32,11 @@ impl Tally {
         let is_infinite = |value: &f64| value.abs() > f64::LIMIT;
         let (low, high) = summary.range();
         let any_infinite = is_infinite(&low) || is_infinite(&high);
+        let days = compact::days(low)
+            .map(|_| Summary::of(values.iter().filter_map(|&value| compact::days(value))));
         Self {
             summary,
+            days: days.unwrap_or_default(),
             fractional: values.iter().any(|&value| !is_whole(value) && !value.is_nan()),
             infinite: any_infinite
                 .then(|| values.iter().position(is_infinite))
@@ -83,6 +88,7 @@ impl Tally {
 
     pub fn merge(&mut self, other: Self) {
         self.summary.merge(&other.summary);
+        self.days.merge(&other.days);
         self.fractional |= other.fractional;
         self.grain = gcd(self.grain, other.grain);
         self.style.merge(other.style);

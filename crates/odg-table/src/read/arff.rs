@@ -38,6 +38,7 @@ pub(super) fn is_arff(head: &str) -> bool {
 
 pub(super) fn preamble(head: &str) -> Result<Preamble> {
     let mut layout = Layout {
+        maybe_names: Vec::new(),
         separator: b',',
         named: true,
         title_ends: None,

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use super::ReadOptions;
 use super::records::{BLANKS, Cells, Dialect, Position, Records};
 use super::text::Preamble;
-use crate::cell::is_quantity;
 use crate::cell::number::{self, Mark};
 use crate::cell::words::{is_missing, trim};
+use crate::cell::{is_quantity, is_whole};
 use crate::table::check_width;
-use crate::{Error, Layout, Result};
+use crate::{Error, Layout, Result, names};
 
 const SAMPLE_ROWS: usize = 200;
 /// The comma comes last, because it also turns up inside the numbers of the others' files.
@@ -93,17 +93,44 @@ impl<'a> Sample<'a> {
         self.rows[row + 1..].iter().any(|other| other.cell(column) == cell)
     }
 
+    /// The rows below `row`, without its copies if they are few enough to be repeated headers.
+    fn witnesses(&self, row: usize) -> Vec<&Row<'a>> {
+        let below = &self.rows[row + 1..];
+        let others =
+            Vec::from_iter(below.iter().filter(|other| other.cells != self.rows[row].cells));
+        if 10 * others.len() > 9 * below.len() { others } else { below.iter().collect() }
+    }
+
+    /// Whether a row holds a date or a number, or stands apart from the next, as a title would.
+    fn is_like_title(&self, row: usize) -> bool {
+        let this = &self.rows[row];
+        self.rows.get(row + 1).is_some_and(|next| next.start.line > this.end.line)
+            || this.cells.iter().any(|cell| is_quantity(trim(cell)))
+    }
+
     /// Whether a row reads like the rows below it.
     fn is_data(&self, row: usize, quantities: &[bool]) -> bool {
         let cell = |column| self.rows[row].cell(column);
         let present = (0..self.width).filter(|&column| !is_missing(cell(column)));
         let (typed, words): (Vec<_>, Vec<_>) = present.partition(|&column| quantities[column]);
+        let names_label = |column| names::is_label(cell(column)) && !self.recurs(row, column);
+        if names_label(0) || names_label(self.width - 1) {
+            return false;
+        }
         let (fitting, judged) = if typed.is_empty() {
-            (words.iter().filter(|&&column| self.recurs(row, column)).count(), words.len())
+            let others = self.witnesses(row);
+            let recurs = |column| others.iter().any(|other| other.cell(column) == cell(column));
+            (words.iter().filter(|&&column| recurs(column)).count(), words.len())
         } else {
             (typed.iter().filter(|&&column| is_quantity(cell(column))).count(), typed.len())
         };
-        2 * fitting > judged && 2 * self.rows[row].cells.len() > self.width
+        // Columns are seldom called `?` or `32.84`, so those outweigh one word, such as a rare class.
+        let is_value = |column: usize| {
+            let fraction = number::parse(cell(column), Mark::Point).is_some_and(|n| !is_whole(n.0));
+            quantities[column] && (fraction || cell(column) == "?")
+        };
+        let fits = 2 * fitting > judged || (judged - fitting == 1 && (0..self.width).any(is_value));
+        fits && 2 * self.rows[row].cells.len() > self.width
     }
 
     /// Whether a row names its columns by rising numbers, such as positions or years.
@@ -122,11 +149,13 @@ impl<'a> Sample<'a> {
                 || (row + 1..self.rows.len().min(row + 5)).any(|row| self.recurs(row, column));
             !is_missing(cell) && !is_quantity(cell) && !self.recurs(row, column) && repeats()
         };
-        let mostly_numbers =
-            2 * (0..self.width).filter_map(|column| value(this, column)).count() >= self.width;
+        let numbers = Vec::from_iter((0..self.width).filter_map(|column| value(this, column)));
+        let even = numbers.windows(3).all(|three| three[1] - three[0] == three[2] - three[1]);
+        // A few numbers rise by chance.
+        let series = 2 * numbers.len() >= self.width && numbers.len() > if even { 2 } else { 5 };
         let usual = 2 * below.iter().filter(|row| rises(row)).count() > below.len();
         let counts = self.width > 2 && (0..self.width).all(is_position);
-        mostly_numbers && rises(this) && !usual && (counts || (0..self.width).any(is_name))
+        series && rises(this) && !usual && (counts || (0..self.width).any(is_name))
     }
 
     /// The first row of the table, and whether it is a header.
@@ -138,10 +167,11 @@ impl<'a> Sample<'a> {
             |row: &Row<'_>| row.cell(0).starts_with('#') && row.cells.len() != self.width;
         let header = above
             .filter(|(_, row)| 2 * row.filled() > self.width && !is_comment(row))
-            .min_by_key(|(_, row)| {
+            .min_by_key(|&(at, row)| {
                 (
                     row.cells.len() != self.width,
                     Reverse(row.filled() + usize::from(row.cell(0).is_empty())),
+                    quantities.contains(&true) && self.is_like_title(at),
                 )
             });
         match (header, data) {
@@ -184,7 +214,9 @@ pub(super) fn detect(head: &str, options: ReadOptions) -> Result<Preamble> {
     let name = |column: usize| {
         if named { top.cells[column].to_string() } else { format!("column_{}", column + 1) }
     };
+    let guessed = !named && options.header.is_none();
     let layout = Layout {
+        maybe_names: top.cells.iter().filter(|_| guessed).map(|cell| trim(cell).into()).collect(),
         separator: sample.dialect.separator,
         named,
         title_ends: sample.rows[..first].last().map(|row| row.start.line),

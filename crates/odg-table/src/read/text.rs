@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::blocks::{Block, Blocks};
 use super::records::{Dialect, Position, Records, count_lines};
 use super::{Input, ReadOptions, arff, layout};
+use crate::cell::is_quantity;
 use crate::cell::words::trim;
 use crate::table::check_width;
 use crate::{Chunk, Error, Header, Layout, Result, pipeline};
@@ -27,6 +28,8 @@ pub(super) struct TextChunks {
     blocks: Blocks,
     dialect: Dialect,
     schema: SchemaRef,
+    /// Whether a row that equals the names is a second header, as where files were joined.
+    worded_header: bool,
     parsed: VecDeque<Result<Chunk>>,
     expected_rows: Option<u64>,
 }
@@ -45,10 +48,14 @@ impl TextChunks {
         let lines_per_byte = count_lines(head.as_bytes()) as f64 / head.len() as f64;
         let expected_rows = (size > 0).then_some((size as f64 * lines_per_byte) as u64);
         blocks.skip_to(first_row);
+        let worded_header = layout.named && !names.iter().all(|name| is_quantity(trim(name)));
         let fields = names.into_iter().map(|name| Field::new(name, DataType::Utf8, true));
         let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
         let header = Header { schema: schema.clone(), layout: Some(layout) };
-        Ok((header, Self { blocks, dialect, schema, parsed: VecDeque::new(), expected_rows }))
+        Ok((
+            header,
+            Self { blocks, dialect, schema, worded_header, parsed: VecDeque::new(), expected_rows },
+        ))
     }
 
     pub fn expected_rows(&self) -> Option<u64> {
@@ -58,12 +65,13 @@ impl TextChunks {
     pub fn next(&mut self) -> Option<Result<Chunk>> {
         if self.parsed.is_empty() {
             let (blocks, dialect, schema) = (&mut self.blocks, self.dialect, &self.schema);
+            let worded_header = self.worded_header;
             let blocks =
                 std::iter::from_fn(|| blocks.next(dialect, schema.fields().len()).transpose());
             let wave = blocks.take(pipeline::wave()).enumerate().par_bridge();
             let mut wave: Vec<_> = wave
                 .map(|(order, block)| {
-                    (order, block.and_then(|block| parse(&block, dialect, schema)))
+                    (order, block.and_then(|block| parse(&block, dialect, schema, worded_header)))
                 })
                 .collect();
             wave.sort_by_key(|(order, _)| *order);
@@ -73,7 +81,12 @@ impl TextChunks {
     }
 }
 
-fn parse(block: &Block, dialect: Dialect, schema: &SchemaRef) -> Result<Chunk> {
+fn parse(
+    block: &Block,
+    dialect: Dialect,
+    schema: &SchemaRef,
+    worded_header: bool,
+) -> Result<Chunk> {
     let (text, width) = (block.text()?, schema.fields().len());
     // A row takes a line, and a byte for each cell.
     let rows = (count_lines(text.as_bytes()) as usize).min(text.len() / width) + 1;
@@ -90,6 +103,11 @@ fn parse(block: &Block, dialect: Dialect, schema: &SchemaRef) -> Result<Chunk> {
             let start = text[offset..].chars().take_while(|c| !matches!(c, '\n' | '\r'));
             let (found, start) = (cells.len(), start.take(40).collect());
             return Err(Error::Ragged { line, expected: width, found, start });
+        }
+        if worded_header
+            && schema.fields().iter().zip(&cells).all(|(field, cell)| **field.name() == **cell)
+        {
+            return Err(Error::RepeatedHeader { line });
         }
         columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.append_value(cell));
         lines.push(line);

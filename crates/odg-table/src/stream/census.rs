@@ -61,6 +61,11 @@ impl Method {
     }
 }
 
+fn size(bytes: u64) -> String {
+    let (unit, name) = if bytes < 1_000_000 { (1e3, "kB") } else { (1e6, "MB") };
+    format!("{:.1} {name}", bytes as f64 / unit)
+}
+
 impl Job {
     /// Refuses a method that needs the whole majority, and a minority too large for `memory` bytes.
     pub fn new(plan: Plan, method: Method, memory: u64) -> Result<Self> {
@@ -72,9 +77,9 @@ impl Job {
         let bytes = minority as u64 * (8 * plan.encoder().width() as u64 + 12);
         if bytes > memory / MINORITY_SHARE {
             return Err(Error::Unsupported(format!(
-                "the classes to oversample must fit in memory: their {minority} rows need about {} MB, and {} MB may be used",
-                (bytes * MINORITY_SHARE).div_ceil(1_000_000),
-                memory / 1_000_000,
+                "the classes to oversample must fit in memory: their {minority} rows need about {}, and {} may be used",
+                size(bytes * MINORITY_SHARE),
+                size(memory),
             )));
         }
         Ok(Self {

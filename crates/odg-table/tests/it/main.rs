@@ -1,5 +1,6 @@
 //! Tables from bytes and from Arrow, through the public API.
 
+mod ambiguity;
 mod arrow;
 mod columns;
 mod reading;

@@ -1,0 +1,89 @@
+//! What a column's name says about it.
+
+use crate::cell::words::is_any;
+
+/// Names of a label that no class would have.
+const LABELS: [&str; 5] = ["class", "label", "target", "outcome", "category"];
+/// The last words of names whose whole numbers are codes, not amounts.
+const CODES: [&str; 13] = [
+    "id",
+    "uuid",
+    "guid",
+    "key",
+    "code",
+    "zip",
+    "zipcode",
+    "postcode",
+    "postalcode",
+    "plz",
+    "phone",
+    "telephone",
+    "ssn",
+];
+/// Things that are told apart by a number, as in `cust_no` or `USERID`.
+const NUMBERED: [&str; 20] = [
+    "account",
+    "acct",
+    "card",
+    "case",
+    "client",
+    "cust",
+    "customer",
+    "employee",
+    "invoice",
+    "item",
+    "member",
+    "order",
+    "patient",
+    "phone",
+    "policy",
+    "product",
+    "serial",
+    "store",
+    "transaction",
+    "user",
+];
+const NUMBER: [&str; 5] = ["id", "no", "nr", "num", "number"];
+/// Measures that may well take each value once.
+const ORDINALS: [&str; 3] = ["rank", "ranking", "year"];
+
+/// The runs of letters in a name, also cut at humps, as in `PassengerId`.
+fn words(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for run in name.split(|c: char| !c.is_alphabetic()).filter(|run| !run.is_empty()) {
+        let mut start = 0;
+        for (at, c) in run.char_indices() {
+            if c.is_uppercase() && run[..at].ends_with(char::is_lowercase) {
+                words.push(&run[start..at]);
+                start = at;
+            }
+        }
+        words.push(&run[start..]);
+    }
+    words
+}
+
+pub(crate) fn is_label(name: &str) -> bool {
+    is_any(name, &LABELS)
+}
+
+/// Whether the name is like `customer_id`, `id_customer`, `CUSTOMERID`, `cust_no` or `ZIP5`.
+pub(crate) fn is_code(name: &str) -> bool {
+    let numbers = |thing, number| is_any(thing, &NUMBERED) && is_any(number, &NUMBER);
+    match words(name)[..] {
+        [] => false,
+        [.., before, _] if is_any(before, &["of", "per", "by"]) => false,
+        [.., thing, number] if numbers(thing, number) => true,
+        [number, thing] if is_any(number, &["id"]) && numbers(thing, number) => true,
+        // `key1` and `code_2` are as likely to be one of a series of measures.
+        [.., last] if name.ends_with(char::is_numeric) => is_any(last, &["id", "zip", "phone"]),
+        [.., last] => {
+            let mut cuts = (1..last.len()).filter_map(|at| last.split_at_checked(at));
+            is_any(last, &CODES) || cuts.any(|(thing, number)| numbers(thing, number))
+        }
+    }
+}
+
+pub(crate) fn is_ordinal(name: &str) -> bool {
+    words(name).iter().any(|word| is_any(word, &ORDINALS))
+}

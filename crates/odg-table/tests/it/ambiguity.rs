@@ -1,0 +1,122 @@
+//! Files that could be read in two ways: each is read rightly, or refused with the cause.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use chrono::NaiveDate;
+use odg::Control;
+use odg_table::{Kind, Options, ReadOptions, Reader, Table};
+
+use crate::{class, column, csv, load, method, pick, refusal, resampled, try_load};
+
+/// Sixty rows of two measurements and a class, below `top`.
+fn below(top: &str) -> String {
+    csv(top, 60, |row| format!("{}.5,{}.25,{}", pick(row, 0, 90), pick(row, 1, 90), class(row)))
+}
+
+fn kind(name: &str, cell: impl Fn(usize) -> String) -> Kind {
+    let row = |row| format!("{},{row}.5,{}", cell(row), class(row));
+    load(&csv(&format!("{name},x,class"), 120, row)).plan().columns()[0].kind
+}
+
+#[test]
+fn a_first_row_with_a_class_of_its_own_is_a_header_or_refused() {
+    for top in ["2019,2020,class", "2020,2019,Label"] {
+        assert_eq!(load(&below(top)).plan().rows(), 60, "{top}");
+    }
+    for top in ["2020,2019,churn", ",,y", "?,32.84,rare", "1.5,32.84,rare", "?,?,rare"] {
+        assert!(refusal(&below(top)).contains("`--header yes` or `--header no`"), "{top}");
+        for (header, classes) in [(true, 2), (false, 3)] {
+            let options = ReadOptions { header: Some(header), separator: None };
+            let (file, control) = (Cursor::new(below(top)), Control::default());
+            let table = Reader::new(file, options).unwrap().into_table(&control).unwrap();
+            let data = table.labelled(&Options::default(), &control).unwrap();
+            assert_eq!(data.plan().classes().len(), classes, "{top}");
+        }
+    }
+}
+
+#[test]
+fn a_repeated_header_is_refused() {
+    for classes in [["yes", "no"], ["good", "bad"]] {
+        let row = |row| format!("k{},m{},{}", pick(row, 0, 3), pick(row, 1, 3), classes[row % 2]);
+        let message = refusal(&csv("a,b,y", 30, row).repeat(2));
+        assert!(message.starts_with("line 32 repeats the header"), "{message}");
+    }
+}
+
+#[test]
+fn a_title_as_wide_as_the_table_is_left_out() {
+    for title in ["Exported,on,2024-01-05", "Report,,\nMade by,Sales,today\n,,"] {
+        let data = load(&below(&format!("{title}\na,b,y")));
+        assert_eq!((&*data.plan().columns()[0].name, data.plan().rows()), ("a", 60));
+    }
+}
+
+#[test]
+fn new_compact_dates_and_addresses_exist() {
+    let date = |row| format!("202{}{:02}{}", row % 3, 1 + pick(row, 0, 12), 10 + pick(row, 1, 19));
+    let dates = Vec::from_iter((0..100).map(date));
+    let rows = resampled(&column(100, date), &method("smote"));
+    assert!(rows.iter().all(|row| NaiveDate::parse_from_str(&row[0], "%Y%m%d").is_ok()));
+    assert!(rows.iter().any(|row| !dates.contains(&row[0])));
+    assert_eq!(kind("n", |row| (20_200_101 + 7 * row).to_string()), Kind::Integer);
+    assert_eq!(kind("ip", |row| format!("192.168.{}.200", 100 + row % 9)), Kind::Category);
+}
+
+#[test]
+fn amounts_are_not_dropped_as_identifiers() {
+    let padded = |code: &'static str, low: usize| {
+        kind("n", move |row| if row == 3 { code.into() } else { (low + 7 * row).to_string() })
+    };
+    assert_eq!([padded("007", 100), padded("01234", 10_000)], [Kind::Integer, Kind::Identifier]);
+    assert_eq!(kind("lines_of_code", |row| (37 * row).to_string()), Kind::Integer);
+    assert_eq!(kind("rank", |row| (1 + row * 7 % 120).to_string()), Kind::Integer);
+    assert_eq!(kind("name", |row| format!("Lot {row}")), Kind::Identifier);
+    for unit in ["#.5 kg", "# kg", "#.5kg", "USD #.5"] {
+        let message = refusal(&column(60, |row| unit.replace('#', &row.to_string())));
+        assert!(message.contains("no unit, but line 2"), "{message}");
+    }
+    let incomes = StringArray::from_iter_values((0..40).map(|row| (5000 + 777 * row).to_string()));
+    let batch = RecordBatch::try_from_iter([("income", Arc::new(incomes) as ArrayRef)]).unwrap();
+    let table = Table::new(batch.schema(), [batch]).unwrap();
+    let (options, control) = (Options::default(), Control::default());
+    let data = table.with_classes(vec![0; 40], vec!["a".into()], &options, &control).unwrap();
+    assert_eq!(data.plan().columns()[0].kind, Kind::Integer);
+}
+
+#[test]
+fn codes_are_known_by_their_names_or_by_counting() {
+    for name in "CUSTOMERID customerid cust_no id_customer account_number phone ZIP5 plz".split(' ')
+    {
+        assert_eq!(kind(name, |row| (37 * row).to_string()), Kind::Identifier, "{name}");
+    }
+    for name in ["uric_acid", "number_of_orders", "num_item", "rooms_number"] {
+        assert_eq!(kind(name, |row| (37 * row).to_string()), Kind::Integer, "{name}");
+    }
+    assert_eq!(kind("n", |row| (1000 + row).to_string()), Kind::Identifier);
+}
+
+#[test]
+fn numbers_do_not_silently_become_levels() {
+    let accounts = load(&column(60, |row| ["(44.69)", "(3.5)", "12.25"][row % 3].into()));
+    assert_eq!(accounts.plan().columns()[0].range, Some((-44.69, 12.25)));
+    let sparse = |end: &str| {
+        column(90, |row| if row % 3 == 0 { format!("{row}{end}") } else { "unknown".into() })
+    };
+    assert!(refusal(&sparse(".5")).contains("holds numbers, but line 3 has \"unknown\""));
+    assert!(load(&sparse("")).plan().remarks()[0].contains("mixes words with numbers"));
+}
+
+#[test]
+fn doubtful_classes_are_refused_unless_taken_verbatim() {
+    let verbatim = Options { categorical: vec!["y".into()], ..Options::default() };
+    for (text, cause) in [
+        ("x,y\n1.5,Yes\n2,No\n3,missing\n", "no class in 1 of its rows (line 4"),
+        ("x,y\n1.5,AA\n2,Aa\n3,aa\n", "`--categorical`"),
+    ] {
+        assert!(refusal(text).contains(cause), "{text}");
+        assert_eq!(try_load(text, &verbatim).unwrap().plan().classes().len(), 3);
+    }
+}
