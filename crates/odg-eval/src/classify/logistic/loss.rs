@@ -29,22 +29,16 @@ impl Loss {
         present.sort_unstable();
         present.dedup();
 
-        let weighted_mean = |term: &dyn Fn(&[f64], &mut [f64], f64)| {
-            let mut sums = vec![0.0; train.columns()];
-            train
-                .iter()
-                .zip(&weights)
-                .for_each(|(row, weight)| term(row, &mut sums, weight / total));
-            sums
-        };
-        let means = weighted_mean(&|row, sums, share| {
-            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += share * value);
-        });
-        let variances = weighted_mean(&|row, sums, share| {
-            for ((sum, value), mean) in sums.iter_mut().zip(row).zip(&means) {
-                *sum += share * (value - mean).powi(2);
+        let (mut means, mut variances) = (vec![0.0; train.columns()], vec![0.0; train.columns()]);
+        let rows = || train.iter().zip(weights.iter().map(|weight| weight / total));
+        for (row, share) in rows() {
+            means.iter_mut().zip(row).for_each(|(mean, value)| *mean += share * value);
+        }
+        for (row, share) in rows() {
+            for ((variance, value), mean) in variances.iter_mut().zip(row).zip(&means) {
+                *variance += share * (value - mean).powi(2);
             }
-        });
+        }
         let penalty = 1.0 / (c * total);
         // The loss curves by p(1 − p) per unit of variance, which is near this at a typical fit.
         let curvature = 0.25 / present.len() as f64;
