@@ -44,7 +44,7 @@ def score_file(path: Path, method: str, classifier: Any, repeats: int) -> np.nda
         ]
         auc = np.mean([roc_auc_score(actual == label, chances[:, label]) for label in present])
         scores.append([*by_class, auc])
-    return 100 * np.array(scores).mean(axis=0)
+    return np.asarray(100 * np.mean(scores, axis=0))
 
 
 def main() -> None:

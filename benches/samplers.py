@@ -33,20 +33,20 @@ PEER_OF = {
 TOO_LONG = {("284807x30", "SMOTEENN")}
 
 
-def peer(name: str, search: str | None) -> Any:
-    def nearest(k: int) -> Any:
-        return NearestNeighbors(n_neighbors=k + 1, algorithm=search, n_jobs=-1) if search else k
+def peer(name: str, search: str | None, k: int) -> Any:
+    def nearest(n: int) -> Any:
+        return NearestNeighbors(n_neighbors=n + 1, algorithm=search, n_jobs=-1) if search else n
 
     if name == "SMOTEENN":
         enn = under_sampling.EditedNearestNeighbours(
             sampling_strategy="all", n_neighbors=nearest(3)
         )
         enn.set_params(n_jobs=-1 if search else None)
-        return combine.SMOTEENN(smote=peer("SMOTE", search), enn=enn)
+        return combine.SMOTEENN(smote=peer("SMOTE", search, k), enn=enn)
     options = {
-        "SMOTE": {"k_neighbors": nearest(5)},
-        "BorderlineSMOTE": {"k_neighbors": nearest(5), "m_neighbors": nearest(10)},
-        "ADASYN": {"n_neighbors": nearest(5)},
+        "SMOTE": {"k_neighbors": nearest(k)},
+        "BorderlineSMOTE": {"k_neighbors": nearest(k), "m_neighbors": nearest(10)},
+        "ADASYN": {"n_neighbors": nearest(k)},
     }
     return getattr(over_sampling, name)(random_state=0, **options[name])
 
@@ -61,7 +61,7 @@ def prepare(build: Callable[[], Any], arrays: Path) -> Callable[[], int]:
     return lambda: sum(part.nbytes for part in build().fit_resample(x, y))
 
 
-def best_peer(name: str, arrays: Path, columns: int) -> Measurement | None:
+def best_peer(name: str, arrays: Path, columns: int, k: int) -> Measurement | None:
     """Tries the likely best search first, and stops the others once they have lost."""
     searches = ["kd_tree", "brute", None] if columns < 10 else ["brute", "kd_tree", None]
     best = None
@@ -71,7 +71,7 @@ def best_peer(name: str, arrays: Path, columns: int) -> Measurement | None:
         if best and best.seconds > 5 and (search is None or not 10 <= columns <= 15):
             break
         timeout = None if best is None else min(2 * best.seconds, best.seconds + 2) + 0.2
-        result = measure(partial(prepare, partial(peer, name, search), arrays), timeout)
+        result = measure(partial(prepare, partial(peer, name, search, k), arrays), timeout)
         if result and (best is None or result.seconds < best.seconds):
             best = result
     return best
@@ -80,13 +80,15 @@ def best_peer(name: str, arrays: Path, columns: int) -> Measurement | None:
 def compare(shape: str, data: shapes.Data, arrays: Path, args: argparse.Namespace) -> list[float]:
     x, y = data
     np.savez(arrays, x=x, y=y)
+    # The peer raises unless k is below the size of the smallest class; odg lowers it by itself.
+    k = min(5, int(np.bincount(y).min()) - 1)
     ratios = []
     peers: dict[str, Measurement | None] = {}
     for name in args.method or PEER_OF:
         if (shape, name) in TOO_LONG and not args.method:
             continue
         if PEER_OF[name] not in peers and not args.no_peer:
-            peers[PEER_OF[name]] = best_peer(PEER_OF[name], arrays, x.shape[1])
+            peers[PEER_OF[name]] = best_peer(PEER_OF[name], arrays, x.shape[1], k)
         own, single = (measure(partial(prepare, partial(ours, name, n), arrays)) for n in (None, 1))
         if own is None or single is None:
             raise SystemExit(f"odg.{name} failed on {shape}")

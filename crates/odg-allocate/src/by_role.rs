@@ -13,12 +13,9 @@ pub struct ByRole {
     multiple_k: usize,
 }
 
-part!(
-    ByRole,
-    "by-role",
-    [k, borderline_ratio, noise_ratio, multiple_k],
-    |part| Footprint::border(part.k)
-);
+part!(ByRole, "by-role", [k, borderline_ratio, noise_ratio, multiple_k], |part| Footprint::border(
+    part.k
+));
 
 impl ByRole {
     /// Judges border rows by their `k` nearest rows. `borderline_ratio` comes from the data,

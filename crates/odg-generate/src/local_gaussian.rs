@@ -1,8 +1,8 @@
-use odg_core::{Fallback, Float, Footprint, Points, Result, Rng, param, part};
+use odg_core::{Float, Footprint, Points, Result, Rng, param, part};
 use odg_scene::{Hit, Scene};
 use rand::RngExt;
 
-use crate::{Draw, SampleGenerator, by_block, normal, shifted};
+use crate::{Draw, SampleGenerator, by_block, normal, note_if_alone, shifted};
 
 /// Draws μ + `pull`·(x − μ) + `spread`·N(0, S), where μ and S are the mean and sample covariance
 /// of the parent x and its nearest minority rows.
@@ -100,9 +100,7 @@ impl<F: Float> SampleGenerator<F> for LocalGaussian {
             pool
         });
         let lists = scene.neighbors(pool.max(self.neighbors))?;
-        if others == 0 {
-            scene.fall_back(Fallback::CopiedRow);
-        }
+        note_if_alone(scene);
         let pool = pool.min(others);
         let (half_log, ranges) = ((pool as f64).ln() / 2.0, scene.space().ranges());
         Ok(by_block(move |block, rng| {

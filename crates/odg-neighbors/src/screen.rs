@@ -77,10 +77,11 @@ impl Screen {
             (self.scale / space.unit(), node.radius / space.unit() * self.scale);
         let (bounds, squares) =
             (bounds.as_chunks::<LANES>().0, space.metric() == Metric::Euclidean);
+        let given = active.to_vec();
         self.measure(
             node,
             space,
-            &active.to_vec(),
+            &given,
             #[inline(always)]
             |group, to_box, to_centre| {
                 let (mut box_limits, mut ball_limits) = ([0.0; LANES], [0.0; LANES]);

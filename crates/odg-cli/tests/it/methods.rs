@@ -16,7 +16,9 @@ fn every_printed_recipe_does_what_its_method_does() {
 #[test]
 fn the_listing_has_methods_parts_and_parameters() {
     let listing = Folder::with_table(10, 5).run("methods");
-    for expected in ["borderline2", "smotenc", "Parts: cleaner", "eps=auto min_pts=4", "DBSCAN's radius"] {
+    for expected in
+        ["borderline2", "smotenc", "Parts: cleaner", "eps=auto min_pts=4", "DBSCAN's radius"]
+    {
         assert!(listing.contains(expected), "{expected} is missing from\n{listing}");
     }
 }
