@@ -16,7 +16,7 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
     let peers: [(&str, &dyn Sampler<u32>); 12] = [
         ("smote", &Smote::new()),
         ("borderline1", &BorderlineSmote::new()),
-        ("borderline2", &BorderlineSmote::new().kind(BorderlineKind::Borderline2)),
+        ("borderline2", &BorderlineSmote::new().kind(BorderlineKind::Type2)),
         ("adasyn", &Adasyn::new()),
         ("kmeans-smote", &KMeansSmote::new()),
         ("random-over", &RandomOverSampler::new()),

@@ -16,7 +16,7 @@ use crate::threads;
 
 enum Stage {
     Profile(Survey, Profile),
-    Census(stream::Job, Census),
+    Census(Box<stream::Job>, Census),
     Search(Arc<Search>, Summary<f64>),
 }
 
@@ -97,7 +97,7 @@ impl Pass {
             let method = job.method(&reading, &self.control)?;
             let job = stream::Job::new(survey.plan(profile)?, method, memory)?;
             let census = job.empty_census()?;
-            Ok(self.followed_by(Stage::Census(job, census)))
+            Ok(self.followed_by(Stage::Census(Box::new(job), census)))
         };
         next().map_err(value_error)
     }
