@@ -11,7 +11,7 @@ pub struct ByMajorityShare {
     k: usize,
 }
 
-part!(ByMajorityShare, "by-majority-share", [k], |part| Footprint::nearest(part.k));
+part!(ByMajorityShare, "by-majority-share", [k], |part| Footprint::opposition(part.k));
 
 impl ByMajorityShare {
     /// Looks at each row's `k` nearest rows.
@@ -33,7 +33,7 @@ pub struct InDanger {
     m: usize,
 }
 
-part!(InDanger, "in-danger", [m], |part| Footprint::nearest(part.m));
+part!(InDanger, "in-danger", [m], |part| Footprint::opposition(part.m));
 
 impl InDanger {
     /// Looks at each row's `m` nearest rows.

@@ -1,5 +1,4 @@
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
+use odg_core::parallel::Flags;
 use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
 use odg_neighbors::Cloud;
 
@@ -39,12 +38,11 @@ impl<F: Float> Clusterer<F> for ProximityLevels {
             }
             let ids = points.ids(left.iter().copied());
             let searcher = rows.context().searcher(Points::select(points.matrix(), &ids)?)?;
-            let reached: Vec<AtomicBool> = left.iter().map(|_| AtomicBool::new(false)).collect();
+            let reached = Flags::new(left.len());
             searcher.visit_nearest(opponents, self.k, f64::INFINITY, &|_, hits| {
-                hits.iter().for_each(|hit| reached[hit.row as usize].store(true, Relaxed));
+                hits.iter().for_each(|hit| reached.set(hit.row as usize));
             })?;
-            let unreached = left.iter().zip(&reached).filter(|(_, reached)| !reached.load(Relaxed));
-            left = unreached.map(|(&row, _)| row).collect();
+            left = (0..left.len()).filter(|&at| !reached.is_set(at)).map(|at| left[at]).collect();
             left.iter().for_each(|&row| levels[row] = level);
         }
         Ok(Clustering::new(levels.into_iter().map(|level| (Some(level), Role::Core))))

@@ -1,5 +1,6 @@
 //! Threads for large jobs and none for small ones, with the same results either way.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
@@ -65,6 +66,34 @@ pub fn blocks(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<u
 /// Locks a mutex. A panic in another thread reaches the caller through rayon, not through here.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A flag for each of some positions, which any thread can set.
+#[derive(Debug)]
+pub struct Flags(Vec<AtomicBool>);
+
+impl Flags {
+    /// Flags of which none is set.
+    pub fn new(len: usize) -> Self {
+        Self((0..len).map(|_| AtomicBool::new(false)).collect())
+    }
+
+    /// Sets one. Like slice indexing, it panics if the position does not exist.
+    #[inline]
+    pub fn set(&self, position: usize) {
+        self.0[position].store(true, Relaxed);
+    }
+
+    /// Whether one is set. It panics as [`Self::set`] does.
+    #[inline]
+    pub fn is_set(&self, position: usize) -> bool {
+        self.0[position].load(Relaxed)
+    }
+
+    /// The positions that are set, in rising order.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        (0..self.0.len()).filter(|&position| self.is_set(position))
+    }
 }
 
 /// The value in `cell`, computed on first use.

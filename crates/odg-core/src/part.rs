@@ -60,8 +60,11 @@ macro_rules! part {
 pub struct Footprint {
     /// Each minority row's nearest majority rows, up to this many.
     pub nearest: usize,
-    /// The same, for border rows alone.
-    pub nearest_to_border: usize,
+    /// The same, for a part that only counts them: if so many are nearer to a row than the rest of
+    /// its class, any of those will do.
+    pub opposition: usize,
+    /// As `opposition`, for border rows alone.
+    pub border: usize,
     /// The majority rows inside each minority row's sphere of this energy.
     pub energy: f64,
     /// All of them, wherever they lie.
@@ -71,7 +74,7 @@ pub struct Footprint {
 impl Footprint {
     /// The part looks at the minority alone.
     pub const NOTHING: Self =
-        Self { nearest: 0, nearest_to_border: 0, energy: 0.0, everything: false };
+        Self { nearest: 0, opposition: 0, border: 0, energy: 0.0, everything: false };
     /// The part may look at any row.
     pub const EVERYTHING: Self = Self { everything: true, ..Self::NOTHING };
 
@@ -80,9 +83,14 @@ impl Footprint {
         Self { nearest: k, ..Self::NOTHING }
     }
 
-    /// The part looks at each border row's `k` nearest rows.
+    /// The part counts the opponents among each minority row's `k` nearest rows.
+    pub fn opposition(k: usize) -> Self {
+        Self { opposition: k, ..Self::NOTHING }
+    }
+
+    /// The part looks at each border row's `k` nearest rows, unless all of them are opponents.
     pub fn border(k: usize) -> Self {
-        Self { nearest_to_border: k, ..Self::NOTHING }
+        Self { border: k, ..Self::NOTHING }
     }
 
     /// The footprint that covers both.
@@ -90,7 +98,8 @@ impl Footprint {
     pub fn and(self, other: Self) -> Self {
         Self {
             nearest: self.nearest.max(other.nearest),
-            nearest_to_border: self.nearest_to_border.max(other.nearest_to_border),
+            opposition: self.opposition.max(other.opposition),
+            border: self.border.max(other.border),
             energy: self.energy.max(other.energy),
             everything: self.everything || other.everything,
         }

@@ -9,8 +9,17 @@ use crate::simd::LANES;
 /// What a batch of queries asks for.
 #[derive(Clone, Copy)]
 pub(crate) enum Goal<'a> {
-    Nearest { k: usize, limit: f64, visit: &'a (dyn Fn(usize, &[Hit]) + Sync) },
-    Within { radii: &'a [f64], visit: &'a (dyn Fn(usize, Hit) + Sync) },
+    /// `enough` is empty, or has for each query a distance within which any `k` points will do.
+    Nearest {
+        k: usize,
+        limit: f64,
+        enough: &'a [f64],
+        visit: &'a (dyn Fn(usize, &[Hit]) + Sync),
+    },
+    Within {
+        radii: &'a [f64],
+        visit: &'a (dyn Fn(usize, Hit) + Sync),
+    },
 }
 
 /// One batch of queries against one set of points.
@@ -32,6 +41,8 @@ pub(crate) struct Collector<'a, F> {
     rows: Vec<&'a [F]>,
     /// No point further away than this can still matter to the slot.
     bounds: Vec<f64>,
+    /// A slot whose hits are all nearer than this is settled.
+    enough: Vec<f64>,
     /// The best `k` hits of each slot in order, padded with [`NO_HIT`].
     best: Vec<Hit>,
 }
@@ -55,7 +66,15 @@ impl<'a, F: Float> Collector<'a, F> {
         };
         bounds.resize(queries.len().next_multiple_of(LANES), 0.0);
         let rows = queries.iter().map(|&query| search.queries.row(query as usize)).collect();
-        Self { search, queries, rows, bounds, best }
+        let enough = match search.goal {
+            Goal::Nearest { enough, .. } if !enough.is_empty() => {
+                let copies =
+                    |&query| search.query_copies.of(query).map(|copy| enough[copy as usize]);
+                queries.iter().map(|query| copies(query).fold(f64::INFINITY, f64::min)).collect()
+            }
+            _ => Vec::new(),
+        };
+        Self { search, queries, rows, bounds, enough, best }
     }
 
     pub fn len(&self) -> usize {
@@ -91,11 +110,20 @@ impl<'a, F: Float> Collector<'a, F> {
         self.bounds[slot as usize] = self.bound(slot).min(bound);
     }
 
-    /// Measures a candidate, and takes it and its copies if it is near enough.
+    /// Measures a candidate, [takes](Self::take) it, and returns its distance.
     #[inline(always)]
-    pub fn offer(&mut self, slot: u32, point: RowId) {
-        let Search { space, points, point_copies, query_copies, goal, .. } = self.search;
+    pub fn offer(&mut self, slot: u32, point: RowId) -> f64 {
+        let Search { space, points, .. } = self.search;
         let distance = space.distance(self.row(slot), points.row(point as usize));
+        self.take(slot, point, distance);
+        distance
+    }
+
+    /// Keeps a measured point and its copies if it is near enough.
+    #[inline(always)]
+    pub fn take(&mut self, slot: u32, point: RowId, distance: f64) {
+        let Search { point_copies, query_copies, goal, .. } = self.search;
+
         if distance > self.bound(slot) {
             return;
         }
@@ -124,17 +152,26 @@ impl<'a, F: Float> Collector<'a, F> {
         let mut carried = hit;
         best[place..].iter_mut().for_each(|other| std::mem::swap(other, &mut carried));
         let furthest = best[k - 1].distance;
-        self.tighten(slot as u32, furthest);
+        self.tighten(slot as u32, if self.is_settled(slot as u32) { 0.0 } else { furthest });
         true
     }
 
+    /// Whether the slot needs no more points.
+    #[inline(always)]
+    pub fn is_settled(&self, slot: u32) -> bool {
+        let Goal::Nearest { k, .. } = self.search.goal else { return false };
+        let furthest = || self.best[(slot as usize + 1) * k - 1].distance;
+        self.enough.get(slot as usize).is_some_and(|&enough| furthest() < enough)
+    }
+
     /// Takes in what the same queries found among other points.
-    pub fn absorb(&mut self, other: &Self) {
+    pub fn absorb(mut self, other: Self) -> Self {
         if let Goal::Nearest { k, .. } = self.search.goal {
             for (index, &hit) in other.best.iter().enumerate() {
                 self.insert(index / k, k, hit);
             }
         }
+        self
     }
 
     /// Hands the finished lists to the visitor.

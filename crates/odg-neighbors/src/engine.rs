@@ -9,13 +9,23 @@ use odg_core::{Control, Error, Float, Footprint, Points, Result, Space, part};
 use crate::collector::{Goal, Search};
 use crate::distinct::Copies;
 use crate::forest::{FilterKind, Forest};
+use crate::index::others;
+use crate::sieve::Sieve;
 use crate::sweep::sweep;
-use crate::{Hit, NeighborIndex, Searcher};
+use crate::{Hit, Lists, NeighborIndex, Searcher};
 
 /// Up to this many varying columns, kd-trees are the faster filter.
 const KD_COLUMNS: usize = 3;
 /// Sorting the points into cells costs about as much as sweeping this many queries past them.
 const SWEEP_QUERIES: usize = 640;
+/// A sieve makes a sweep cheaper, as long as the queries' values stay in the cache.
+const SIFTED_QUERIES: usize = 3_200;
+const SIFTED_VALUES: usize = 1 << 17;
+
+fn tiles(space: &Space) -> (FilterKind, usize) {
+    let most = if Sieve::serves(space) { SIFTED_QUERIES } else { SWEEP_QUERIES };
+    (FilterKind::Tile, (SIFTED_VALUES / space.columns()).clamp(SWEEP_QUERIES, most))
+}
 
 macro_rules! index {
     ($(#[$doc:meta])* $type:ident, $name:literal, $choose:expr) => {
@@ -48,14 +58,14 @@ index! {
 
 index! {
     /// Blocked matrix products, for many columns.
-    Gemm, "gemm", |_| (FilterKind::Tile, SWEEP_QUERIES)
+    Gemm, "gemm", tiles
 }
 
 index! {
     /// The faster of [`KdTree`] and [`Gemm`] for the data and the batch. The hits are the same.
     Auto, "auto", |space: &Space| {
         let varying = (0..space.columns()).filter(|&column| space.varies(column)).count();
-        (if varying <= KD_COLUMNS { FilterKind::KdTree } else { FilterKind::Tile }, SWEEP_QUERIES)
+        if varying <= KD_COLUMNS { (FilterKind::KdTree, SWEEP_QUERIES) } else { tiles(space) }
     }
 }
 
@@ -83,10 +93,12 @@ impl<F: Float> Engine<'_, F> {
         }
         let search =
             Search { space, points, point_copies: &none, queries, query_copies: &none, goal };
+        // Only the cells let a search of the points themselves use each product twice.
+        let sweeps = if queries.is(&points) { self.sweeps.min(SWEEP_QUERIES) } else { self.sweeps };
         if queries.is_empty() {
             Ok(())
         } else if points.is_empty()
-            || self.swept.fetch_add(queries.len(), Relaxed) + queries.len() <= self.sweeps
+            || self.swept.fetch_add(queries.len(), Relaxed) + queries.len() <= sweeps
         {
             sweep(search, &self.control)
         } else {
@@ -111,9 +123,18 @@ impl<F: Float> Searcher<F> for Engine<'_, F> {
         check_radius("limit", limit)?;
         match k.min(self.points.len()) {
             0 => (0..queries.len()).for_each(|query| visit(query, &[])),
-            k => self.search(queries, Goal::Nearest { k, limit, visit })?,
+            k => self.search(queries, Goal::Nearest { k, limit, enough: &[], visit })?,
         }
         Ok(())
+    }
+
+    fn near_enough(&self, queries: Points<'_, F>, k: usize, enough: &[f64]) -> Result<Lists> {
+        Error::check_length("distances", queries.len(), enough.len())?;
+        let k = k.min(self.points.len());
+        Lists::from_sorted(queries.len(), k, |visit| {
+            let visit = &others(self.points, queries, k, visit);
+            self.search(queries, Goal::Nearest { k: k + 1, limit: f64::INFINITY, enough, visit })
+        })
     }
 
     fn visit_within(

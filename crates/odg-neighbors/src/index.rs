@@ -1,4 +1,4 @@
-use odg_core::{Control, Float, Part, Points, Result, Space};
+use odg_core::{Control, Error, Float, Part, Points, Result, Space};
 
 use crate::{Hit, Lists};
 
@@ -47,15 +47,8 @@ pub trait Searcher<F: Float>: Send + Sync {
         k: usize,
         visit: &(dyn Fn(usize, &[Hit]) + Sync),
     ) -> Result<()> {
-        let points = self.points();
-        self.visit_nearest(queries, k.saturating_add(1), f64::INFINITY, &|query, hits| match hits
-            .iter()
-            .position(|hit| points.id(hit.row as usize) == queries.id(query))
-        {
-            Some(0) => visit(query, &hits[1..]),
-            Some(own) => visit(query, &[&hits[..own], &hits[own + 1..]].concat()),
-            None => visit(query, &hits[..hits.len().min(k)]),
-        })
+        let visit = others(self.points(), queries, k, visit);
+        self.visit_nearest(queries, k.saturating_add(1), f64::INFINITY, &visit)
     }
 
     /// Each query's `k` nearest points, or all of them if there are fewer.
@@ -75,9 +68,33 @@ pub trait Searcher<F: Float>: Send + Sync {
         Lists::from_sorted(queries.len(), k, |visit| self.visit_nearest_others(queries, k, visit))
     }
 
+    /// Like [`Self::nearest_others`], but a query that has `k` others nearer than its entry in
+    /// `enough` may get any `k` of those, which lets its search end early.
+    fn near_enough(&self, queries: Points<'_, F>, k: usize, enough: &[f64]) -> Result<Lists> {
+        Error::check_length("distances", queries.len(), enough.len())?;
+        self.nearest_others(queries, k)
+    }
+
     /// Each query's points at a distance of at most its radius.
     fn within(&self, queries: Points<'_, F>, radii: &[f64]) -> Result<Lists> {
         Lists::from_unsorted(queries.len(), |visit| self.visit_within(queries, radii, visit))
+    }
+}
+
+/// Turns a visitor of `k` hits other than the query into one of `k + 1` that may include it.
+pub(crate) fn others<F: Float>(
+    points: Points<'_, F>,
+    queries: Points<'_, F>,
+    k: usize,
+    visit: &(dyn Fn(usize, &[Hit]) + Sync),
+) -> impl Fn(usize, &[Hit]) + Sync {
+    move |query, hits| match hits
+        .iter()
+        .position(|hit| points.id(hit.row as usize) == queries.id(query))
+    {
+        Some(0) => visit(query, &hits[1..]),
+        Some(own) => visit(query, &[&hits[..own], &hits[own + 1..]].concat()),
+        None => visit(query, &hits[..hits.len().min(k)]),
     }
 }
 

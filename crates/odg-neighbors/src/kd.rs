@@ -68,7 +68,7 @@ impl KdCell {
             let size: f64 = query.iter().map(|value| f64::from(value.abs())).sum();
             if size > 1e15 {
                 // So far away, squares could overflow.
-                rows.iter().for_each(|&row| collector.offer(slot, row));
+                rows.iter().for_each(|&row| _ = collector.offer(slot, row));
                 continue;
             }
             // Rounding moves the query and a row near it by at most EPSILON / 2 of their sizes.
@@ -88,13 +88,13 @@ impl KdCell {
                     Some(count),
                     &mut found,
                 );
-                found.iter().for_each(|&(item, _)| collector.offer(slot, rows[item as usize]));
+                found.iter().for_each(|&(item, _)| _ = collector.offer(slot, rows[item as usize]));
                 if found.get(k).is_none_or(|&(_, last)| last > reach(collector.bound(slot))) {
                     continue;
                 }
             }
             self.tree.search(&query, metric, reach(collector.bound(slot)), None, &mut found);
-            found.iter().for_each(|&(item, _)| collector.offer(slot, rows[item as usize]));
+            found.iter().for_each(|&(item, _)| _ = collector.offer(slot, rows[item as usize]));
         }
     }
 }

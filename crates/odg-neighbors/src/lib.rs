@@ -1,7 +1,7 @@
 //! Exact nearest-neighbour and radius search for batches of queries.
 //!
 //! Every index gives the hits that brute force would, ordered by distance and then by row. Fast
-//! `f32` filters with proven error margins only pick candidates; [`Space::distance`] decides.
+//! filters with proven error margins only pick candidates; [`Space::distance`] decides.
 //! No table of all distances is ever held.
 //!
 //! ```
@@ -29,6 +29,7 @@ mod lists;
 mod partition;
 mod scores;
 mod screen;
+mod sieve;
 mod simd;
 mod split;
 mod sweep;

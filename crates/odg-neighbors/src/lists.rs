@@ -104,19 +104,25 @@ impl Lists {
         parallel::map(lists.chunks(1024), queries * 16, |lists| {
             lists.iter().for_each(|list| lock(list).sort_unstable_by(Hit::order))
         });
-        Ok(lists.iter().map(|list| std::mem::take(&mut *lock(list))).collect())
+        Ok(Self::concat(lists.iter().map(|list| std::mem::take(&mut *lock(list)))))
+    }
+
+    fn concat(sorted: impl Iterator<Item = Vec<Hit>>) -> Self {
+        let (mut hits, mut spans) = (Vec::new(), Vec::new());
+        for mut list in sorted {
+            spans.push(hits.len()..hits.len() + list.len());
+            hits.append(&mut list);
+        }
+        Self { hits: Arc::new(hits), spans: Arc::new(spans), longest: usize::MAX }
     }
 }
 
 /// Each list is put in order.
 impl FromIterator<Vec<Hit>> for Lists {
     fn from_iter<I: IntoIterator<Item = Vec<Hit>>>(lists: I) -> Self {
-        let (mut hits, mut spans) = (Vec::new(), Vec::new());
-        for mut list in lists {
+        Self::concat(lists.into_iter().map(|mut list| {
             list.sort_unstable_by(Hit::order);
-            spans.push(hits.len()..hits.len() + list.len());
-            hits.append(&mut list);
-        }
-        Self { hits: Arc::new(hits), spans: Arc::new(spans), longest: usize::MAX }
+            list
+        }))
     }
 }

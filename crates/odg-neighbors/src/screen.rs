@@ -13,11 +13,11 @@ const FAR: f64 = 1e15;
 /// A block's queries in `f32`, measured from the block's centre in units of its size.
 pub(crate) struct Screen {
     pub centre: Vec<f64>,
-    scale: f64,
+    pub scale: f64,
     /// For each group of queries, its columns.
-    columns: Vec<Group>,
+    pub columns: Vec<Group>,
     /// How far rounding can have moved a query.
-    slack: f64,
+    pub slack: f64,
     /// The lowest value, highest value and centre of the node in each column.
     node: Vec<[f32; 3]>,
 }

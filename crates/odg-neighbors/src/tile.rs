@@ -10,6 +10,8 @@ use odg_core::{Float, Metric, Points, RowId, Space};
 
 use crate::collector::Collector;
 use crate::scores::{Ruler, error_share, reflect, select, unit_scale};
+use crate::screen::Screen;
+use crate::sieve::{self, Sieve};
 use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 
 /// Past this length in tile units, `f32` could overflow, and the filter passes every row.
@@ -29,10 +31,13 @@ pub(crate) struct Tile {
     groups: usize,
     /// Column after column, and last what each row adds to its scores.
     values: Vec<Group>,
+    sieve: Option<Sieve>,
 }
 
 /// A block's queries, laid out for scanning, and the buffers that scans reuse.
 pub(crate) struct Scanner {
+    pub screen: Screen,
+    sieve: sieve::Buffers,
     /// The queries and the space's weights, padded to whole quads.
     rows: Vec<[f64; QUAD]>,
     weights: Vec<[f64; QUAD]>,
@@ -62,6 +67,8 @@ impl Scanner {
         }
         weights.as_flattened_mut()[..space.columns()].copy_from_slice(space.weights());
         Self {
+            screen: Screen::new(collector),
+            sieve: sieve::Buffers::default(),
             rows,
             weights,
             packed: Vec::new(),
@@ -117,7 +124,8 @@ impl Tile {
         );
         values[columns * groups..].as_flattened_mut()[rows.len()..].fill(f32::MAX);
         centre.resize(quads(columns) * QUAD, 0.0);
-        Self { centre, scale, longest, groups, values }
+        let sieve = Sieve::new(&values[..columns * groups], rows.len(), scale, space);
+        Self { centre, scale, longest, groups, values, sieve }
     }
 
     /// Offers each query in `slots` the tile's `rows` that may lie within its bound.
@@ -125,6 +133,31 @@ impl Tile {
     /// In a search of points against themselves, `mirror` collects for the tile's own rows, and
     /// the same scores offer them the queries.
     pub fn scan<F: Float>(
+        &self,
+        rows: &[RowId],
+        collector: &mut Collector<'_, F>,
+        slots: &[u32],
+        mut mirror: Option<&mut Collector<'_, F>>,
+        scanner: &mut Scanner,
+    ) {
+        let left = self.sieve.as_ref().map(|sieve| {
+            let queries = (&mut *collector, &scanner.screen);
+            sieve.sift(
+                (&self.centre, rows),
+                queries,
+                slots,
+                mirror.as_deref_mut(),
+                &mut scanner.sieve,
+            )
+        });
+        match left.as_deref().unwrap_or(slots) {
+            [] => {}
+            slots => self.score(rows, collector, slots, mirror, scanner),
+        }
+    }
+
+    /// [`Self::scan`] by the `f32` scores.
+    fn score<F: Float>(
         &self,
         rows: &[RowId],
         collector: &mut Collector<'_, F>,

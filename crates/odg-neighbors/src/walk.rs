@@ -35,7 +35,7 @@ pub(crate) struct Walk<'a, 's, F> {
     forest: &'a Forest,
     block: Block<'s, F>,
     everyone: Vec<Lanes>,
-    screen: Screen,
+
     scanner: Scanner,
     mirrors: Option<Mirrors<'a, 's, F>>,
     control: &'a Control,
@@ -48,12 +48,11 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
         mirrors: Option<Mirrors<'a, 's, F>>,
         control: &'a Control,
     ) -> Self {
-        let (screen, scanner) = (Screen::new(&block.collector), Scanner::new(&block.collector));
+        let scanner = Scanner::new(&block.collector);
         Self {
             forest,
             everyone: Screen::all(block.collector.len()),
             block,
-            screen,
             scanner,
             mirrors,
             control,
@@ -92,7 +91,8 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
                 self.scan(*cell, node, active)
             }
             Content::Halves(halves) => {
-                let dealt = self.screen.deal(halves, self.block.collector.search.space, active);
+                let dealt =
+                    self.scanner.screen.deal(halves, self.block.collector.search.space, active);
                 halves.iter().zip(dealt).try_for_each(|(half, active)| self.descend(half, &active))
             }
         }
@@ -107,13 +107,13 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
                 active.0 &= unserved.get(group).map_or(0, |lanes| lanes.0);
             }
         }
-        self.screen.keep_reaching(node, space, self.block.collector.bounds(), &mut active);
+        self.scanner.screen.keep_reaching(node, space, self.block.collector.bounds(), &mut active);
         match &node.content {
             _ if is_empty(&active) => Ok(()),
             Content::Cell(cell) => self.scan(*cell, node, &active),
             Content::Halves(halves) => {
                 // The nearer half goes first, because its hits tighten the bounds for the other.
-                let centre = &self.screen.centre;
+                let centre = &self.scanner.screen.centre;
                 let key = |half: &Node| {
                     (
                         space.distance_to_box(centre, &half.bounds),

@@ -154,9 +154,27 @@ impl<'a, F: Float> Scene<'a, F> {
         self.everyone.searcher()?.nearest_others(Points::select(self.matrix(), &ids)?, k)
     }
 
+    /// For each of the minority rows `rows`, the distance to the nearest other one, or infinity.
+    pub fn solitude(&self, rows: &[usize]) -> Result<Vec<f64>> {
+        let nearest = |hits: &[Hit]| hits.first().map_or(f64::INFINITY, |hit| hit.distance);
+        Ok(self.minority.neighbors_of(rows, 1)?.iter().map(nearest).collect())
+    }
+
+    /// The [`Self::surroundings`], except that a row whose `k` nearest are all opponents may get
+    /// any `k` opponents. In a rare class most rows are such, and their search ends early.
+    fn mixed_surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        if self.everyone().len() / self.minority().len() < k {
+            return self.surroundings(rows, k);
+        }
+        self.note_if_lowered(k, self.everyone().len());
+        let ids = self.minority().ids(rows.iter().copied());
+        let queries = Points::select(self.matrix(), &ids)?;
+        self.everyone.searcher()?.near_enough(queries, k, &self.solitude(rows)?)
+    }
+
     /// For each minority row, the share of opponents among its `k` nearest other rows.
     pub fn opposition(&self, k: usize) -> Result<Vec<f64>> {
-        let lists = self.surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
+        let lists = self.mixed_surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
         let share =
             |hits: &[Hit]| self.opponents_in(hits).count() as f64 / hits.len().max(1) as f64;
         Ok(lists.iter().map(share).collect())
@@ -169,7 +187,7 @@ impl<'a, F: Float> Scene<'a, F> {
             if rows.is_empty() {
                 return Ok(Vec::new());
             }
-            let lists = self.surroundings(&rows, k)?;
+            let lists = self.mixed_surroundings(&rows, k)?;
             let border = rows.iter().zip(lists.iter()).filter_map(|(&row, hits)| {
                 let (radius, opponents) =
                     (hits.last()?.distance, Vec::from_iter(self.opponents_in(hits)));

@@ -30,7 +30,7 @@ pub fn check_index<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violati
 }
 
 /// Like [`check_index`], on up to 36,000 rows and on one to four threads. Indexes change their
-/// ways with the size of the data, so each trial has a shape of its own. The widest has 30
+/// ways with the size of the data, so each trial has a shape of its own. The widest has 131
 /// columns; those past `max_columns` are left out, for an index that is slow on them.
 pub fn check_index_at_scale<F: Float>(
     index: &dyn NeighborIndex<F>,
@@ -43,7 +43,7 @@ pub fn check_index_at_scale<F: Float>(
         (20_000, 3, Grid, Offset, (none, Euclidean), Rows(60)),
         (6_000, 30, Duplicates, Huge, (min_max, L1), Strangers(60)),
         // Many queries against few points.
-        (900, 7, Grid, Tiny, (none, L1), Strangers(1_500)),
+        (900, 7, Grid, Tiny, (none, L1), Strangers(3_300)),
         // Many of both, in few columns.
         (36_000, 2, Grid, Unit, (min_max, Euclidean), Rows(1_200)),
         (20_000, 3, Blobs, Offset, (none, L1), Strangers(700)),
@@ -51,12 +51,17 @@ pub fn check_index_at_scale<F: Float>(
         (3_000, 1, Duplicates, Tiny, (none, Euclidean), Points),
         // In more columns.
         (2_500, 6, Blobs, Mixed, (min_max, Euclidean), Points),
-        (6_000, 14, Duplicates, Offset, (none, Euclidean), Rows(800)),
+        (6_000, 14, Duplicates, Offset, (none, Euclidean), Rows(3_300)),
         (1_500, 16, Line, Huge, (none, L1), Points),
         // In so many that one product serves both of its sides.
         (1_700, 24, Grid, Offset, (none, Euclidean), Points),
         (1_500, 25, Outlier, Tiny, (min_max, Euclidean), Points),
         (4_400, 24, Duplicates, Unit, (none, Euclidean), Points),
+        // With so many rows to each neighbour that coarse filters decide.
+        (9_000, 9, Blobs, Unit, (none, Euclidean), Strangers(130)),
+        (5_000, 21, Blobs, Tiny, (none, Euclidean), Points),
+        (3_000, 65, Blobs, Offset, (min_max, Euclidean), Rows(130)),
+        (1_500, 131, Blobs, Huge, (none, Euclidean), Points),
     ];
     let trials = trials.into_iter().filter(|&(_, columns, ..)| columns <= max_columns);
     for (number, (rows, columns, layout, scale, geometry, queries)) in (0..).zip(trials) {
@@ -146,6 +151,7 @@ impl Trial {
         } else {
             let is_other = |query, hit: &Hit| points.id(hit.row as usize) != queries.id(query);
             agrees("nearest_others", searcher.nearest_others(queries, k)?, k, &is_other)?;
+            self.compare_near_enough(searcher, space, queries, &truth)?;
         }
 
         // Each radius is exactly the distance of a hit, or the number just below it.
@@ -167,6 +173,35 @@ impl Trial {
         })?;
         let once = visits.iter().all(|visits| visits.load(Relaxed) == 1);
         prop_assert!(once, "`visit_nearest` must visit each query once, even with no hit");
+        Ok(())
+    }
+
+    /// Half of the probes have more than `k` points near enough, and the others too few.
+    fn compare_near_enough<F: Float>(
+        &self,
+        searcher: &dyn Searcher<F>,
+        space: &Space,
+        queries: Points<'_, F>,
+        truth: &[(usize, Vec<Hit>)],
+    ) -> Checked {
+        let (points, mut enough) = (searcher.points(), vec![0.0; queries.len()]);
+        for (number, (query, hits)) in truth.iter().enumerate() {
+            let furthest = hits.iter().take(self.k).next_back().map_or(0.0, |hit| hit.distance);
+            enough[*query] = furthest * if number % 2 == 0 { 1.0 } else { 1.5 };
+        }
+        let lists = searcher.near_enough(queries, self.k, &enough)?;
+        for (query, hits) in truth {
+            let is_other = |hit: &Hit| points.id(hit.row as usize) != queries.id(*query);
+            let nearest = Vec::from_iter(hits.iter().copied().filter(is_other).take(self.k));
+            let will_do = |hit: &Hit| {
+                let distance = space.distance(queries.row(*query), points.row(hit.row as usize));
+                is_other(hit) && distance == hit.distance && distance < enough[*query]
+            };
+            let found = lists.get(*query);
+            let differ = found.is_sorted_by(|a, b| a.order(b).is_lt());
+            let settled = found.len() == self.k && differ && found.iter().all(will_do);
+            prop_assert!(found == nearest || settled, "`near_enough` gave {:?}", found);
+        }
         Ok(())
     }
 }

@@ -63,11 +63,19 @@ fn covered<F: Float>(
         return Ok(ids);
     }
     for (row, role) in minority.iter().zip(scene.clustering()?.roles()) {
-        let for_border = if *role == Role::Border { footprint.nearest_to_border } else { 0 };
-        let nearest = footprint.nearest.max(for_border);
+        let counted =
+            footprint.opposition.max(if *role == Role::Border { footprint.border } else { 0 });
         let radius = energy_radius(space, opponents, row, footprint.energy) * (1.0 + 1e-9);
-        let hits = ranked(space, opponents, row, usize::MAX).into_iter().enumerate();
-        let reached = hits.filter(|(rank, hit)| *rank < nearest || hit.distance < radius);
+        let hits = ranked(space, opponents, row, usize::MAX);
+        let alone =
+            ranked(space, minority, row, 2).get(1).map_or(f64::INFINITY, |hit| hit.distance);
+        // Where any of the enclosing opponents will do, the part gets the furthest of them.
+        let end = hits.partition_point(|hit| hit.distance < alone).max(counted);
+        let reached = hits.into_iter().enumerate().filter(|(rank, hit)| {
+            *rank < footprint.nearest
+                || (end - counted..end).contains(rank)
+                || hit.distance < radius
+        });
         ids.extend(opponents.ids(reached.map(|(_, hit)| hit.row as usize)));
     }
     ids.sort_unstable();

@@ -1,6 +1,5 @@
-use std::sync::atomic::AtomicBool;
-
 use odg_cluster::Role;
+use odg_core::parallel::Flags;
 use odg_core::{Error, Float, Matrix, Result, RowId};
 
 use crate::buffer::reserve_rows;
@@ -133,9 +132,9 @@ impl<F: Float> Patch<F> {
     pub fn count_put_back(&self, rounded: Matrix<'_, F>) -> Result<usize> {
         Error::check_length("rounded values", self.moved_values.len(), rounded.values().len())?;
         let exact = Matrix::new(&self.moved_values, self.columns)?;
-        let flags: Vec<AtomicBool> = self.moved.iter().map(|_| AtomicBool::default()).collect();
+        let flags = Flags::new(self.moved.len());
         self.spheres.iter().try_for_each(|spheres| spheres.flag_entries(exact, rounded, &flags))?;
-        Ok(flags.into_iter().map(AtomicBool::into_inner).filter(|&flag| flag).count())
+        Ok(flags.positions().count())
     }
 
     /// The whole output, row after row, given the data that this is a patch of.

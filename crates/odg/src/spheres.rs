@@ -1,5 +1,4 @@
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
+use odg_core::parallel::Flags;
 use odg_core::{Control, Float, Matrix, Result, RowId, Space};
 use odg_neighbors::{Auto, NeighborIndex};
 use odg_scene::{Scene, Spheres};
@@ -40,14 +39,14 @@ impl<F: Float> SphereSet<F> {
         &self,
         before: Matrix<'_, F>,
         after: Matrix<'_, F>,
-        flags: &[AtomicBool],
+        flags: &Flags,
     ) -> Result<()> {
         let centres = Matrix::new(&self.centres, self.space.columns())?;
         let searcher = Auto.build(after.into(), &self.space, &Control::default())?;
         searcher.visit_within(centres.into(), &self.radii, &|sphere, hit| {
             let (centre, radius) = (centres.row(sphere as RowId), self.radii[sphere]);
             if hit.distance < radius && self.space.distance(centre, before.row(hit.row)) >= radius {
-                flags[hit.row as usize].store(true, Relaxed);
+                flags.set(hit.row as usize);
             }
         })
     }

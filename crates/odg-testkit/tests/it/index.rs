@@ -15,12 +15,12 @@ fn every_index_equals_brute_force<F: Float>() {
 
 #[test]
 fn auto_equals_brute_force_at_scale() {
-    check_index_at_scale::<f64>(&Auto, 30).unwrap();
+    check_index_at_scale::<f64>(&Auto, 131).unwrap();
 }
 
 #[test]
 fn gemm_equals_brute_force_at_scale() {
-    check_index_at_scale::<f32>(&Gemm, 30).unwrap();
+    check_index_at_scale::<f32>(&Gemm, 131).unwrap();
 }
 
 #[test]

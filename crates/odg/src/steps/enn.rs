@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use odg_core::parallel::Flags;
 use odg_core::{Float, Footprint, Points, Result, RowId, param, part};
 
 use super::Filtered;
@@ -89,15 +89,15 @@ impl<F: Float> Step<F> for Enn {
         let queries =
             few.as_ref().map_or(Ok(points), |ids| Points::select(points.matrix(), ids))?;
 
-        let goes: Vec<AtomicBool> = (0..queries.len()).map(|_| AtomicBool::default()).collect();
+        let goes = Flags::new(queries.len());
         job.context.searcher(points)?.visit_nearest_others(queries, self.k, &|query, hits| {
             let class = class_of(queries.id(query));
             let voters = hits.iter().map(|hit| class_of(points.id(hit.row as usize)));
             if is_filtered[class as usize] && !self.keeps(class, voters) {
-                goes[query].store(true, Relaxed);
+                goes.set(query);
             }
         })?;
-        let removed = queries.ids((0..queries.len()).filter(|&query| goes[query].load(Relaxed)));
+        let removed = queries.ids(goes.positions());
         draft.remove(removed)
     }
 }

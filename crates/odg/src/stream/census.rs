@@ -67,7 +67,7 @@ impl<F: Float> Census<F> {
         let holds: Vec<bool> = (0..self.sizes.len()).map(|class| self.holds(class)).collect();
         self.held.take(
             chunk,
-            (0..chunk.classes.len()).filter(|&row| holds[chunk.classes[row] as usize]),
+            (0..chunk.classes.len()).filter(|&row| holds[chunk.classes[row] as usize]).collect(),
         );
         self.let_go()
     }

@@ -54,7 +54,8 @@ impl<F: Float> Held<F> {
         Matrix::new(&self.values, self.columns)
     }
 
-    pub fn take(&mut self, chunk: &Chunk<'_, F>, rows: impl IntoIterator<Item = usize>) {
+    pub fn take(&mut self, chunk: &Chunk<'_, F>, rows: Vec<usize>) {
+        self.values.reserve(rows.len() * self.columns);
         for row in rows {
             self.numbers.push(chunk.first_row + row as u64);
             self.classes.push(chunk.classes[row]);

@@ -1,3 +1,5 @@
+use odg_core::Float;
+
 use super::held::Held;
 
 /// The second pass: what some chunks hold that can affect the result. A [`Survey`](super::Survey)
@@ -9,15 +11,17 @@ pub struct Summary<F> {
     pub(super) near: Held<F>,
     /// How many of them were left when they were last thinned out.
     pub(super) thinned: usize,
+    /// The majority rows that have not been searched yet.
+    pub(super) waiting: Held<F>,
     /// For each probe, the distance beyond which no row can matter. Empty while there is none.
     pub(super) bounds: Vec<f64>,
     /// For undersampling, the lowest tickets of each class.
     pub(super) tickets: Vec<Vec<u64>>,
 }
 
-impl<F> Summary<F> {
+impl<F: Float> Summary<F> {
     /// The number of majority rows that it holds.
     pub fn rows(&self) -> usize {
-        self.near.numbers.len()
+        self.near.len() + self.waiting.len()
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use odg_cluster::Role;
+use odg_core::parallel::Flags;
 use odg_core::{Error, Float, Footprint, Part, Points, Ranges, Result, RowId, Space};
 use odg_neighbors::{Cloud, Searcher};
 use odg_scene::Spheres;
@@ -25,14 +25,20 @@ pub struct Survey<F> {
     pub(super) kept: Vec<usize>,
     /// The rows of the classes that grow.
     pub(super) minority: Held<F>,
-    /// The minority rows whose surroundings matter, and what matters there.
+    /// The minority rows whose surroundings matter.
     probes: Vec<RowId>,
+    /// Each probe's distance from the rest of its class, if parts count the opponents around it.
+    solitude: Vec<f64>,
     footprint: Footprint,
     max_rows: usize,
 }
 
 /// A sphere measured against some of the majority is larger than the true one, up to rounding.
 const ROUNDING: f64 = 1.0 + 1e-9;
+/// The bound of a probe to which no further row can matter.
+const SETTLED: f64 = -1.0;
+/// Each search lays out all probes anew, so rows wait until there are this many for each.
+const ROWS_PER_PROBE: usize = 4;
 
 impl<F: Float> Survey<F> {
     /// Fixes the budgets. It refuses a minority that was too large for the census to hold.
@@ -59,7 +65,7 @@ impl<F: Float> Survey<F> {
         }
         let (ranges, max_rows) = (census.ranges(), census.max_rows);
         let (space, minority) = (resampler.stages[0].geometry.space(&ranges), census.held);
-        let probes = Vec::new();
+
         let mut survey = Self {
             resampler,
             target,
@@ -70,11 +76,12 @@ impl<F: Float> Survey<F> {
             budgets,
             kept,
             minority,
-            probes,
+            probes: Vec::new(),
+            solitude: Vec::new(),
             footprint,
             max_rows,
         };
-        survey.probes = survey.find_probes()?;
+        (survey.probes, survey.solitude) = survey.find_probes()?;
         Ok(survey)
     }
 
@@ -90,9 +97,9 @@ impl<F: Float> Survey<F> {
 
     /// The summary of no chunk.
     pub fn start(&self) -> Summary<F> {
-        let (near, tickets) =
+        let (none, tickets) =
             (Held::new(self.minority.columns), vec![Vec::new(); self.sizes.len()]);
-        Summary { near, thinned: 0, bounds: Vec::new(), tickets }
+        Summary { near: none.clone(), waiting: none, thinned: 0, bounds: Vec::new(), tickets }
     }
 
     /// Adds what matters of `chunk` to `summary`.
@@ -100,26 +107,19 @@ impl<F: Float> Survey<F> {
         self.check(summary)?;
         Error::check_length("columns", self.minority.columns, chunk.rows.columns())?;
         let (mut majority, seed) = (Vec::new(), self.job().seed);
-        for (row, class) in (0..).zip(chunk.classes.iter().map(|&class| class as usize)) {
+        for (row, class) in chunk.classes.iter().map(|&class| class as usize).enumerate() {
             if class >= self.sizes.len() {
                 return Err(Error::Unsupported(format!(
                     "class {class} was not there in the first pass"
                 )));
             } else if self.kept[class] < self.sizes[class] {
-                summary.tickets[class].push(ticket(seed, chunk.first_row + u64::from(row)));
+                summary.tickets[class].push(ticket(seed, chunk.first_row + row as u64));
             } else if self.budgets[class] == 0 && !self.probes.is_empty() {
                 majority.push(row);
             }
         }
-        if !summary.bounds.is_empty() {
-            let points = Points::select(chunk.rows, &majority)?;
-            let searcher =
-                self.job().context.searcher(points).map_err(|error| chunk.locate(error))?;
-            let marks = self.mark_within(&*searcher, &summary.bounds)?;
-            drop(searcher);
-            majority = points.ids((0..points.len()).filter(|&row| marks[row]));
-        }
-        summary.near.take(chunk, majority.into_iter().map(|row| row as usize));
+        Points::from(chunk.rows).check_values().map_err(|error| chunk.locate(error))?;
+        summary.waiting.take(chunk, majority);
         self.thin_if_grown(summary)
     }
 
@@ -127,6 +127,7 @@ impl<F: Float> Survey<F> {
     pub fn merge(&self, summary: &mut Summary<F>, other: &Summary<F>) -> Result<()> {
         self.check(summary).and(self.check(other))?;
         summary.near.append(&other.near)?;
+        summary.waiting.append(&other.waiting)?;
         summary.tickets.iter_mut().zip(&other.tickets).for_each(|(own, other)| own.extend(other));
         self.thin_if_grown(summary)
     }
@@ -139,30 +140,40 @@ impl<F: Float> Survey<F> {
             .iter_mut()
             .zip(&self.kept)
             .for_each(|(tickets, &kept)| keep_lowest(tickets, kept));
+        self.admit(summary)?;
         if summary.rows() == 0 {
             return Ok(());
         }
         // Ties go to the earlier row, so the rows must be in the order of the input.
         summary.near.keep(|_, _| true);
-        let (context, probes, near) =
-            (self.job().context, self.probe_points()?, summary.near.matrix()?.into());
+        let (context, probes, near) = (
+            self.job().context,
+            Points::select(self.minority.matrix()?, &self.probes)?,
+            summary.near.matrix()?.into(),
+        );
         let searcher = context.searcher(near)?;
-        let mut bounds = vec![0.0; probes.len()];
-        let mut marks = vec![false; near.len()];
+        let mut bounds = vec![SETTLED; probes.len()];
+        let flags = Flags::new(near.len());
         if self.footprint.energy > 0.0 {
             let radii = Spheres::by_energy(probes, near, context, self.footprint.energy)?.radii;
             bounds = radii.into_iter().flatten().map(|radius| radius * ROUNDING).collect();
-            marks = self.mark_within(&*searcher, &bounds)?;
+            self.flag_within(&*searcher, &bounds, &flags)?;
         }
-        let k = self.footprint.nearest.max(self.footprint.nearest_to_border);
-        for (bound, hits) in
-            bounds.iter_mut().zip(searcher.nearest(probes, k)?.iter()).filter(|_| k > 0)
-        {
-            *bound = bound.max(hits.get(k - 1).map_or(f64::INFINITY, |hit| hit.distance));
-            hits.iter().for_each(|hit| marks[hit.row as usize] = true);
+        let Footprint { nearest, opposition, border, .. } = self.footprint;
+        let (counted, k) = (opposition.max(border), opposition.max(border).max(nearest));
+        let lists = searcher.nearest(probes, k)?;
+        for (probe, (bound, hits)) in bounds.iter_mut().zip(lists.iter()).enumerate() {
+            let reach = |k: usize| match k {
+                0 => SETTLED,
+                _ => hits.get(k - 1).map_or(f64::INFINITY, |hit| hit.distance),
+            };
+            // No later row can change the count around a probe that has only opponents there.
+            let is_enclosed = self.solitude.get(probe).is_some_and(|&alone| reach(counted) < alone);
+            *bound = bound.max(reach(if is_enclosed { nearest } else { k }));
+            hits.iter().for_each(|hit| flags.set(hit.row as usize));
         }
         drop(searcher);
-        summary.near.keep(|_, row| marks[row]);
+        summary.near.keep(|_, row| flags.is_set(row));
         (summary.thinned, summary.bounds) = (summary.rows(), bounds);
         if summary.rows() > self.max_rows.saturating_mul(k.max(4)) {
             let problem =
@@ -182,53 +193,72 @@ impl<F: Float> Survey<F> {
         Ok(Dataset { matrix: rows.matrix()?, classes: &rows.classes, ranges, sizes, names })
     }
 
-    fn find_probes(&self) -> Result<Vec<RowId>> {
-        let Streamed::Oversample(method) = self.resampler.streamed()? else {
-            return Ok(Vec::new());
+    fn find_probes(&self) -> Result<(Vec<RowId>, Vec<f64>)> {
+        let (mut probes, mut solitude) = (Vec::new(), Vec::new());
+        let Footprint { nearest, opposition, border, energy, .. } = self.footprint;
+        let method = match self.resampler.streamed()? {
+            Streamed::Oversample(method) if self.footprint != Footprint::NOTHING => method,
+            _ => return Ok((probes, solitude)),
         };
-        if self.footprint.nearest > 0 || self.footprint.energy > 0.0 {
-            return Ok((0..self.minority.len() as RowId).collect());
-        }
-        let (data, job, mut probes) = (self.dataset(&self.minority)?, self.job(), Vec::new());
+        let (data, job) = (self.dataset(&self.minority)?, self.job());
         let mut draft = Draft::new(&data);
         let view = draft.view()?;
         let everyone = Arc::new(Cloud::new(view.points, job.context));
-        for class in self.growing().filter(|_| self.footprint.nearest_to_border > 0) {
+        for class in self.growing() {
             let scene = method.scene(&everyone, view, class, &job)?;
-            probes.extend(scene.minority().ids(scene.clustering()?.rows_with(Role::Border)));
+            let rows = match nearest > 0 || opposition > 0 || energy > 0.0 {
+                true => Vec::from_iter(0..scene.minority().len()),
+                false => scene.clustering()?.rows_with(Role::Border),
+            };
+            if opposition.max(border) > nearest {
+                solitude.extend(scene.solitude(&rows)?);
+            }
+            probes.extend(scene.minority().ids(rows));
         }
-        Ok(probes)
+        Ok((probes, solitude))
     }
 
     pub(super) fn growing(&self) -> impl Iterator<Item = usize> {
         (0..self.sizes.len()).filter(|&class| self.budgets[class] > 0)
     }
 
-    fn probe_points(&self) -> Result<Points<'_, F>> {
-        Points::select(self.minority.matrix()?, &self.probes)
+    /// Flags each indexed row that is within some probe's bound.
+    fn flag_within(&self, searcher: &dyn Searcher<F>, bounds: &[f64], flags: &Flags) -> Result<()> {
+        let open = self.probes.iter().zip(bounds).filter(|(_, bound)| **bound != SETTLED);
+        let (ids, bounds): (Vec<RowId>, Vec<f64>) = open.unzip();
+        searcher.visit_within(Points::select(self.minority.matrix()?, &ids)?, &bounds, &|_, hit| {
+            flags.set(hit.row as usize)
+        })
     }
 
-    /// Whether each indexed row is within some probe's bound.
-    fn mark_within(&self, searcher: &dyn Searcher<F>, bounds: &[f64]) -> Result<Vec<bool>> {
-        let marks: Vec<AtomicBool> =
-            (0..searcher.points().len()).map(|_| AtomicBool::default()).collect();
-        searcher.visit_within(self.probe_points()?, bounds, &|_, hit| {
-            marks[hit.row as usize].store(true, Relaxed)
-        })?;
-        Ok(marks.into_iter().map(AtomicBool::into_inner).collect())
+    /// Keeps those of the waiting rows that are within the bounds so far.
+    fn admit(&self, Summary { near, waiting, bounds, .. }: &mut Summary<F>) -> Result<()> {
+        if !bounds.is_empty() {
+            let flags = Flags::new(waiting.len());
+            let searcher = self.job().context.searcher(waiting.matrix()?.into())?;
+            self.flag_within(&*searcher, bounds, &flags)?;
+            drop(searcher);
+            waiting.keep(|_, row| flags.is_set(row));
+        }
+        near.append(&std::mem::replace(waiting, Held::new(near.columns)))
     }
 
     /// Thinning only after the summary has doubled keeps its cost in proportion to the input.
     fn thin_if_grown(&self, summary: &mut Summary<F>) -> Result<()> {
+        if summary.waiting.len() > ROWS_PER_PROBE * self.probes.len() {
+            self.admit(summary)?;
+        }
         let mut tickets = summary.tickets.iter().zip(&self.kept);
-        let has_doubled = summary.rows() > 2 * summary.thinned
+        let has_doubled = summary.near.len() > 2 * summary.thinned
             || tickets.any(|(held, kept)| held.len() > 2 * kept);
         if has_doubled { self.thin(summary) } else { Ok(()) }
     }
 
     fn check(&self, summary: &Summary<F>) -> Result<()> {
         Error::check_length("classes in the summary", self.sizes.len(), summary.tickets.len())?;
-        Error::check_length("columns in the summary", self.minority.columns, summary.near.columns)
+        [&summary.near, &summary.waiting].into_iter().try_for_each(|held| {
+            Error::check_length("columns in the summary", self.minority.columns, held.columns)
+        })
     }
 }
 
