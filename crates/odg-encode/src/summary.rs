@@ -3,7 +3,10 @@ use std::collections::BTreeMap;
 const FRACTION_BITS: u32 = 52;
 /// Exponents that share a bin. A term then has 84 bits, which leaves room for 2^43 of them.
 const BIN_WIDTH: u64 = 32;
-const BINS: usize = 2048 / BIN_WIDTH as usize;
+/// Shifts the bins so that one holds the usual sizes, from 2^-15 to 2^17.
+const BIN_OFFSET: u64 = 16;
+const BIAS: i64 = 1075 + BIN_OFFSET as i64;
+const BINS: usize = 2048 / BIN_WIDTH as usize + 1;
 
 /// The count, range and mean of some numbers. The sum is exact, so summaries of chunks merge to
 /// the same bits however the rows were cut and in whatever order they arrive.
@@ -27,14 +30,20 @@ impl Summary {
     /// Summarises `values`, leaving out each NaN.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let (mut count, mut low, mut high) = (0, f64::INFINITY, f64::NEG_INFINITY);
-        let mut bins = [0; BINS];
+        // The bin in use stays in registers.
+        let (mut bins, mut bin, mut sum) = ([0; BINS], 0, 0);
         for value in values.into_iter().filter(|value| !value.is_nan()) {
             count += 1;
             low = if value < low { value } else { low };
             high = if value > high { value } else { high };
             let (mantissa, exponent) = decompose(value);
-            bins[(exponent / BIN_WIDTH) as usize] += i128::from(mantissa) << (exponent % BIN_WIDTH);
+            if (exponent / BIN_WIDTH) as usize != bin && mantissa != 0 {
+                bins[bin] += std::mem::take(&mut sum);
+                bin = (exponent / BIN_WIDTH) as usize;
+            }
+            sum += i128::from(mantissa) * i128::from(1i64 << (exponent % BIN_WIDTH));
         }
+        bins[bin] += sum;
         let bins = (0..).zip(bins).filter(|&(_, sum)| sum != 0).collect();
         // Adding zero turns -0 into 0, which would otherwise make the bounds depend on order.
         Self { count, low: low + 0.0, high: high + 0.0, bins }
@@ -64,7 +73,7 @@ impl Summary {
         let power_of_two = |exponent: i64| f64::from_bits(((exponent + 1023) as u64) << 52);
         let share = |(&bin, &sum): (&u8, &i128)| {
             // The smallest bins' units are not representable, so they are applied in two halves.
-            let unit = i64::from(bin) * BIN_WIDTH as i64 - 1075;
+            let unit = i64::from(bin) * BIN_WIDTH as i64 - BIAS;
             sum as f64 / self.count.max(1) as f64
                 * power_of_two(unit / 2)
                 * power_of_two(unit - unit / 2)
@@ -74,11 +83,12 @@ impl Summary {
     }
 }
 
-/// The value is `mantissa * 2^(exponent - 1075)`.
+/// The value is `mantissa * 2^(exponent - BIAS)`.
 #[inline(always)]
 fn decompose(value: f64) -> (i64, u64) {
     let bits = value.abs().to_bits();
     let (exponent, fraction) = (bits >> FRACTION_BITS, bits & ((1 << FRACTION_BITS) - 1));
     let mantissa = if exponent == 0 { fraction << 1 } else { fraction | 1 << FRACTION_BITS } as i64;
-    (if value < 0.0 { -mantissa } else { mantissa }, exponent)
+    // Signs are random, so a branch on them would be mispredicted.
+    (mantissa * (value.to_bits() as i64 >> 63 | 1), exponent + BIN_OFFSET)
 }
