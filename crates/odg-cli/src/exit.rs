@@ -56,7 +56,10 @@ fn hint(error: &Error) -> Option<String> {
             format!("if {:?} is a class, add --categorical {column:?}", cell.text)
         }
         Error::MissingLabel { .. } => "--label COL names the label".into(),
-        Error::NoFeatures => "--separator and --header set how a text file is read, and --categorical makes an identifier a feature".into(),
+        Error::DoubtfulHeader { .. } => "--header yes or --header no".into(),
+Error::RepeatedHeader { .. } => "--header no".into(),
+Error::OneSpelling { column, .. } => format!("--categorical {column:?}"),
+Error::NoFeatures => "--separator and --header set how a text file is read, and --categorical makes an identifier a feature".into(),
         _ => return None,
     })
 }

@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use clap::ValueHint;
 use clap::builder::BoolishValueParser;
 use odg_core::Control;
-use odg_table::{Labelled, Options, Plan, ReadOptions, Reader, Survey, stream};
+use odg_table::{Labelled, Options, Plan, ReadOptions, Reader, stream};
 
 use crate::output::is_standard;
 
@@ -87,13 +87,7 @@ impl Input {
         memory: u64,
         control: &Control,
     ) -> anyhow::Result<Option<Labelled>> {
-        // A misspelt column name is refused before a large file is read.
-        let load = || {
-            Survey::new(reader.header(), &self.options())?;
-            let table = reader.into_table_within(memory / 2, control)?;
-            table.map(|table| table.labelled(&self.options(), control)).transpose()
-        };
-        load().with_context(|| self.name())
+        reader.labelled_within(memory / 2, &self.options(), control).with_context(|| self.name())
     }
 
     /// Types the columns in a pass of its own, without keeping the rows.

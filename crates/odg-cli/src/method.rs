@@ -51,6 +51,14 @@ pub fn setting(text: &str) -> Result<(String, Value), &'static str> {
     Ok((key.trim().to_owned(), Value::parse(value)))
 }
 
+/// The recipe with the arguments of `--set` applied in turn.
+pub fn with_settings(recipe: Recipe, settings: &[(String, Value)]) -> anyhow::Result<Recipe> {
+    settings
+        .iter()
+        .try_fold(recipe, |recipe, (key, value)| recipe.set(key, value.clone()))
+        .map_err(usage)
+}
+
 /// Reads the argument of `--ratio`.
 pub fn ratio(text: &str) -> Result<f64, &'static str> {
     text.parse()
@@ -81,14 +89,12 @@ impl Choice {
     pub fn build(&self) -> anyhow::Result<Method> {
         let for_tables =
             FOR_TABLES.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&self.method));
-        let (mut recipe, levels) = match (&self.recipe, for_tables) {
+        let (recipe, levels) = match (&self.recipe, for_tables) {
             (Some(path), _) => (from_file(path)?, Levels::Nearest),
             (None, Some(&(.., levels))) => (named("smote")?, levels),
             (None, None) => (named(&self.method)?, Levels::Nearest),
         };
-        for (key, value) in &self.set {
-            recipe = recipe.set(key, value.clone()).map_err(usage)?;
-        }
+        let recipe = with_settings(recipe, &self.set)?;
         let only_cleans = recipe.steps().iter().all(|step| CLEANERS.contains(&step.name.as_str()));
         if self.ratio.is_some() && only_cleans {
             let name = self.name();

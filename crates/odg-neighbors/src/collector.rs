@@ -164,16 +164,6 @@ impl<'a, F: Float> Collector<'a, F> {
         self.enough.get(slot as usize).is_some_and(|&enough| furthest() < enough)
     }
 
-    /// Takes in what the same queries found among other points.
-    pub fn absorb(mut self, other: Self) -> Self {
-        if let Goal::Nearest { k, .. } = self.search.goal {
-            for (index, &hit) in other.best.iter().enumerate() {
-                self.insert(index / k, k, hit);
-            }
-        }
-        self
-    }
-
     /// Hands the finished lists to the visitor.
     pub fn finish(self) {
         if let Goal::Nearest { k, visit, .. } = self.search.goal {

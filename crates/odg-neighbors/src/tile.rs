@@ -140,7 +140,7 @@ impl Tile {
         mut mirror: Option<&mut Collector<'_, F>>,
         scanner: &mut Scanner,
     ) {
-        let left = self.sieve.as_ref().map(|sieve| {
+        let left = self.sieve.as_ref().filter(|_| !slots.is_empty()).map(|sieve| {
             let queries = (&mut *collector, &scanner.screen);
             sieve.sift(
                 (&self.centre, rows),

@@ -49,7 +49,7 @@ impl Pass {
         threads::run(py, self.threads, |_| {
             chunks(rows, start).try_for_each(|chunk| match &mut self.stage {
                 Stage::Profile(survey, profile) => profile.merge(survey.profile(&chunk)?),
-                Stage::Census(job, census) => census.merge(job.census(&chunk)?),
+                Stage::Census(job, census) => job.census(&chunk).map(|part| census.merge(part)),
                 Stage::Search(search, summary) => search.add(summary, &chunk),
             })
         })
@@ -59,7 +59,7 @@ impl Pass {
     fn merge(&mut self, py: Python<'_>, state: &[u8]) -> PyResult<()> {
         threads::run(py, self.threads, |_| match &mut self.stage {
             Stage::Profile(_, profile) => profile.merge(from_bytes(state)?),
-            Stage::Census(_, census) => census.merge(from_bytes(state)?),
+            Stage::Census(_, census) => from_bytes(state).map(|other| census.merge(other)),
             Stage::Search(search, summary) => {
                 Ok(search.survey().merge(summary, &from_bytes(state)?)?)
             }
@@ -96,8 +96,8 @@ impl Pass {
         let next = || -> Result<_> {
             let method = job.method(&reading, &self.control)?;
             let job = stream::Job::new(survey.plan(profile)?, method, memory)?;
-            let census = job.empty_census()?;
-            Ok(self.followed_by(Stage::Census(Box::new(job), census)))
+
+            Ok(self.followed_by(Stage::Census(Box::new(job), Census::default())))
         };
         next().map_err(value_error)
     }

@@ -79,10 +79,12 @@ pub enum Error {
     RowTooLong { line: u64 },
     #[error(
         "the first row may be a header or data: its cells read like data, but no other row has \
-         the class {label:?}; say which with `--header yes` or `--header no`"
+         the class {label:?}; say whether the file has a header"
     )]
     DoubtfulHeader { label: String },
-    #[error("line {line} repeats the header; delete it or, if both are data, use `--header no`")]
+    #[error(
+        "line {line} repeats the header; delete it or, if both are data, say that the file has no header"
+    )]
     RepeatedHeader { line: u64 },
     #[error("{0} columns are more than the limit of {MAX_COLUMNS}")]
     TooManyColumns(usize),
@@ -108,6 +110,11 @@ pub enum Error {
         likely.as_ref().map_or(String::new(), |name| format!(", probably {name:?}"))
     )]
     ContinuousLabel { column: String, values: String, rows: u64, likely: Option<String> },
+    #[error(
+        "the label column {column:?} has one class, as {class:?} and {other:?} count as spellings of \
+         the same; to tell them apart, make the column categorical"
+    )]
+    OneSpelling { column: String, class: String, other: String },
     #[error("no column is left to measure distances by: all are empty, ignored or identifiers")]
     NoFeatures,
 }

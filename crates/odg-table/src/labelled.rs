@@ -1,11 +1,10 @@
-use std::sync::{Mutex, PoisonError};
-
-use odg_core::{Control, Error as CoreError, parallel::lock};
+use odg_core::{Control, Error as CoreError};
 use odg_encode::{Feature, Features};
 
 use crate::limits::MAX_CLASSES;
+use crate::profile::Parsed;
 use crate::{
-    Chunk, Class, Levels, Method, Options, Plan, Profile, Result, Survey, Table, pipeline,
+    Chunk, Class, Levels, Method, Options, Plan, Profile, Reader, Result, Survey, Table, pipeline,
 };
 
 /// A table whose columns are typed and whose rows have classes: ready to be resampled.
@@ -59,20 +58,63 @@ impl Table {
     }
 }
 
+impl Reader {
+    /// Like [`Table::labelled`] on all the rows, unless they and their features would take more
+    /// than `memory` bytes.
+    pub fn labelled_within(
+        self,
+        memory: u64,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Option<Labelled>> {
+        let survey = Survey::new(self.header(), options)?;
+        let profiled =
+            self.gather_within(memory, control, |chunks| Profiled::new(chunks, &survey))?;
+        profiled.map(|profiled| Labelled::from_profiled(profiled, &survey, control)).transpose()
+    }
+}
+
+/// Chunks that were each profiled while they were still in the cache from being read.
+#[derive(Default)]
+struct Profiled {
+    chunks: Vec<Chunk>,
+    parsed: Vec<Parsed>,
+    profile: Profile,
+}
+
+impl Profiled {
+    fn new(chunks: impl Iterator<Item = Result<Chunk>> + Send, survey: &Survey) -> Result<Self> {
+        let mut all = Self::default();
+        let profile = |chunk| Ok((survey.profile_and_parse(&chunk)?, chunk));
+        pipeline::run(chunks, profile, |((profile, parsed), chunk)| {
+            all.chunks.push(chunk);
+            all.parsed.push(parsed);
+            all.profile.merge(profile)
+        })?;
+        Ok(all)
+    }
+}
+
 impl Labelled {
     fn new(table: Table, survey: &Survey, control: &Control) -> Result<Self> {
-        let (advance, profile) =
-            (control.stage("typing", table.rows()), Mutex::new(Profile::default()));
-        let parsed = pipeline::map(table.chunks(), |chunk| {
-            advance(chunk.rows())?;
-            let (part, parsed) = survey.profile_and_parse(chunk)?;
-            lock(&profile).merge(part).map(|()| parsed)
-        })?;
-        let plan = survey.plan(&profile.into_inner().unwrap_or_else(PoisonError::into_inner))?;
+        Self::from_profiled(
+            Profiled::new(table.watched("typing", control), survey)?,
+            survey,
+            control,
+        )
+    }
+
+    fn from_profiled(
+        Profiled { chunks, parsed, profile }: Profiled,
+        survey: &Survey,
+        control: &Control,
+    ) -> Result<Self> {
+        let (table, plan) =
+            (Table::from_chunks(survey.header.clone(), chunks)?, survey.plan(&profile)?);
         let parts = pipeline::map(table.chunks().iter().zip(parsed), |(chunk, parsed)| {
             control.check()?;
-            let classes = plan.label().map(|label| label.classes_of(&chunk.batch)).transpose()?;
-            Ok((plan.features_from(&chunk.batch, parsed)?, classes.unwrap_or_default()))
+            let classes = plan.label().map(|label| label.classes_of(chunk)).transpose()?;
+            Ok((plan.features_from(chunk, parsed)?, classes.unwrap_or_default()))
         })?;
         let (features, classes): (_, Vec<_>) = parts.into_iter().unzip();
         Ok(Self { table, plan, classes: classes.concat(), features })
@@ -91,6 +133,16 @@ impl Labelled {
     /// The class number of each row.
     pub fn classes(&self) -> &[u32] {
         &self.classes
+    }
+
+    /// The classes of one of the table's chunks.
+    pub(crate) fn classes_in(&self, chunk: &Chunk) -> &[u32] {
+        &self.classes[chunk.start as usize..chunk.end() as usize]
+    }
+
+    /// The features of one of the table's chunks.
+    pub(crate) fn features_in(&self, chunk: &Chunk) -> &Features {
+        &self.features[self.table.chunks().partition_point(|other| other.end() < chunk.end())]
     }
 
     /// The columns that distances are measured on.

@@ -1,15 +1,18 @@
 //! Typed tables to matrices and back, and the file formats that hold them.
 //!
-//! A [`Table`] is Arrow record batches, from a file or from memory. [`Table::labelled`] types its
+//! A [`Table`] is the rows of a file, or Arrow record batches. [`Table::labelled`] types its
 //! columns, and [`Labelled::resample`] gives rows with the same columns and valid cells. [`stream`]
 //! does the same for a table that is larger than memory.
 
 mod cell;
+mod chunk;
 mod error;
+mod grid;
 mod labelled;
 pub mod limits;
 mod method;
 mod names;
+mod piece;
 mod pipeline;
 mod plan;
 mod profile;
@@ -23,6 +26,7 @@ mod survey;
 mod table;
 mod write;
 
+pub use chunk::Chunk;
 pub use error::{Error, Place, Result, Witness};
 pub use labelled::Labelled;
 pub use method::{Levels, Method};
@@ -35,5 +39,5 @@ pub use resample::Resampled;
 pub use roles::Roles;
 pub use rows::{Provenance, Rows};
 pub use survey::{Options, Survey};
-pub use table::{Chunk, Header, Layout, Table};
+pub use table::{Header, Layout, Table};
 pub use write::{Format, Output};

@@ -1,6 +1,10 @@
 //! Work on all threads over more items than should be in memory at once.
 
-use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use odg_core::parallel::lock;
+use rayon::Scope;
 
 use crate::Result;
 
@@ -9,26 +13,70 @@ pub(crate) fn wave() -> usize {
     (2 * rayon::current_num_threads()).min(16)
 }
 
-/// Maps `items` in parallel and hands the results to `sink` in order. While one wave is mapped,
-/// the last is sunk and the next is fetched.
+/// Maps `items` in parallel and hands the results to `sink` in order. The error is the first item's.
+///
+/// No thread ever waits for another, so all three stages are free to use threads of their own.
 pub(crate) fn run<T: Send, U: Send>(
     mut items: impl Iterator<Item = Result<T>> + Send,
-    map: impl Fn(T) -> Result<U> + Sync + Send,
+    map: impl Fn(T) -> Result<U> + Sync,
     mut sink: impl FnMut(U) -> Result<()> + Send,
 ) -> Result<()> {
-    let mut fetch = || items.by_ref().take(wave()).collect::<Result<Vec<T>>>();
-    let (mut waiting, mut done) = (fetch()?, Vec::new());
-    if waiting.len() == 1 {
-        return waiting.into_iter().try_for_each(|item| sink(map(item)?));
+    let (items, sink) = (Some(&mut items as _), Some(&mut sink as _));
+    let state =
+        State { items, sink, fetched: 0, sunk: 0, mapped: BTreeMap::new(), outcome: Ok(()) };
+    let pipeline = Pipeline { map: &map, state: Mutex::new(state) };
+    rayon::scope(|scope| pipeline.start(scope, &mut lock(&pipeline.state)));
+    std::mem::replace(&mut lock(&pipeline.state).outcome, Ok(()))
+}
+
+struct Pipeline<'a, T, U> {
+    map: &'a (dyn Fn(T) -> Result<U> + Sync),
+    state: Mutex<State<'a, T, U>>,
+}
+
+/// A task takes the items or the sink out, and puts them back if there is more for them to do.
+struct State<'a, T, U> {
+    items: Option<&'a mut (dyn Iterator<Item = Result<T>> + Send)>,
+    sink: Option<&'a mut (dyn FnMut(U) -> Result<()> + Send)>,
+    fetched: usize,
+    sunk: usize,
+    mapped: BTreeMap<usize, Result<U>>,
+    outcome: Result<()>,
+}
+
+impl<'a, T: Send, U: Send> Pipeline<'a, T, U> {
+    fn update<'s>(&'s self, scope: &Scope<'s>, change: impl FnOnce(&mut State<'a, T, U>)) {
+        let state = &mut *lock(&self.state);
+        change(state);
+        self.start(scope, state);
     }
-    while !waiting.is_empty() {
-        let (next, mapped) = rayon::join(
-            || done.drain(..).try_for_each(|result| sink(result?)).and_then(|()| fetch()),
-            || waiting.into_par_iter().with_max_len(1).map(&map).collect::<Vec<_>>(),
-        );
-        (waiting, done) = (next?, mapped);
+
+    /// Starts the tasks that can run.
+    fn start<'s>(&'s self, scope: &Scope<'s>, state: &mut State<'a, T, U>) {
+        if state.fetched < state.sunk + wave() + 2
+            && let Some(items) = state.items.take()
+        {
+            let number = state.fetched;
+            state.fetched += 1;
+            scope.spawn(move |scope| {
+                let Some(item) = items.next() else { return };
+                self.update(scope, |state| state.items = item.is_ok().then_some(items));
+                let result = item.and_then(self.map);
+                self.update(scope, |state| _ = state.mapped.insert(number, result));
+            });
+        }
+        // A thread runs its latest task first, so a result is sunk while it is still in the cache.
+        if state.sink.is_some()
+            && let Some(result) = state.mapped.remove(&state.sunk)
+            && let Some(sink) = state.sink.take()
+        {
+            scope.spawn(move |scope| match result.and_then(&mut *sink) {
+                Ok(()) => self
+                    .update(scope, |state| (state.sink, state.sunk) = (Some(sink), state.sunk + 1)),
+                error => lock(&self.state).outcome = error,
+            });
+        }
     }
-    done.into_iter().try_for_each(|result| sink(result?))
 }
 
 /// Maps `items` in order, in parallel if there are several. The error is the first item's.

@@ -1,7 +1,5 @@
 //! How each class lies: its core, border and noise rows, as ODG's clustering finds them.
 
-use arrow_array::BooleanArray;
-use arrow_select::filter::filter_record_batch;
 use odg::cluster::{Clusterer, Dbscan, Role};
 use odg::neighbors::{Auto, Cloud, Context};
 use odg_core::{Control, Matrix, Metric, Points, Scaling, Seed, Space};
@@ -35,19 +33,13 @@ impl Plan {
     ) -> Result<Vec<Roles>> {
         let width = self.encoder().width();
         let sample = |chunk: Chunk| {
-            let mut classes = self.classes_of(&chunk.batch)?;
-            let is_drawn = |(row, &class): (u64, &u32)| {
-                Seed(0).child(row).0 as f64 / u64::MAX as f64
-                    * self.classes()[class as usize].rows as f64
-                    <= SAMPLE_ROWS
+            let is_drawn = |&(row, class): &(u32, u32)| {
+                let chance = Seed(0).child(chunk.start + u64::from(row)).0 as f64 / u64::MAX as f64;
+                chance * self.classes()[class as usize].rows as f64 <= SAMPLE_ROWS
             };
-            let drawn = Vec::from_iter((chunk.start..).zip(&classes).map(is_drawn));
-            let mut keep = drawn.iter();
-            classes.retain(|_| keep.next() == Some(&true));
-            Ok((
-                classes,
-                self.encode(&filter_record_batch(&chunk.batch, &BooleanArray::from(drawn))?)?,
-            ))
+            let (rows, classes): (Vec<_>, Vec<_>) =
+                (0..).zip(self.classes_of(&chunk)?).filter(is_drawn).unzip();
+            Ok((classes, self.encode(&Chunk::new(chunk.take_rows(rows)?, 0))?))
         };
         let mut samples = vec![Vec::new(); self.classes().len()];
         pipeline::run(chunks, sample, |(classes, values)| {

@@ -21,6 +21,18 @@ pub struct Provenance {
     pub partner: Option<u64>,
 }
 
+impl Provenance {
+    /// The columns `_origin`, `_parent` and `_partner`.
+    pub(crate) fn columns(rows: &[Self]) -> [ArrayRef; 3] {
+        let partner = |row: &Self| row.partner.map(|partner| partner as i64);
+        [
+            Arc::new(StringArray::from_iter_values(rows.iter().map(|row| row.origin.name()))),
+            Arc::new(Int64Array::from_iter_values(rows.iter().map(|row| row.parent as i64))),
+            Arc::new(Int64Array::from_iter(rows.iter().map(partner))),
+        ]
+    }
+}
+
 /// Consecutive rows of the output.
 #[derive(Debug, Clone)]
 pub struct Rows {
@@ -39,14 +51,7 @@ impl Rows {
             let problem = "is in the input already, so provenance cannot be added".into();
             return Err(Error::Column { column: field.name().clone(), problem });
         }
-        let rows = || self.provenance.iter();
-        let added: [ArrayRef; 3] = [
-            Arc::new(StringArray::from_iter_values(rows().map(|row| row.origin.name()))),
-            Arc::new(Int64Array::from_iter_values(rows().map(|row| row.parent as i64))),
-            Arc::new(Int64Array::from_iter(
-                rows().map(|row| row.partner.map(|partner| partner as i64)),
-            )),
-        ];
+        let added = Provenance::columns(&self.provenance);
         let field = |(name, array): (&&str, &ArrayRef)| {
             Arc::new(Field::new(*name, array.data_type().clone(), true))
         };

@@ -3,16 +3,12 @@ use std::path::Path;
 
 use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
 use arrow_schema::SchemaRef;
-use arrow_select::{concat::concat, take::take};
+use arrow_select::concat::concat;
 use odg_core::{Control, RowId, parallel};
 
+use crate::chunk::rows_per_chunk;
 use crate::limits::MAX_COLUMNS;
-use crate::{Error, Place, ReadOptions, Reader, Result};
-
-/// How many rows make a chunk that is worth a thread and still fits the processor's cache.
-pub(crate) fn rows_per_chunk(columns: usize) -> usize {
-    ((1 << 18) / columns.max(1)).clamp(256, 1 << 15)
-}
+use crate::{Chunk, Error, ReadOptions, Reader, Result};
 
 /// How a text file was laid out.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,42 +46,6 @@ impl Header {
 
 pub(crate) fn check_width(columns: usize) -> Result<()> {
     if columns > MAX_COLUMNS { Err(Error::TooManyColumns(columns)) } else { Ok(()) }
-}
-
-/// Consecutive rows of a table.
-#[derive(Debug, Clone)]
-pub struct Chunk {
-    /// The rows.
-    pub batch: RecordBatch,
-    /// The position of the first in the whole table.
-    pub start: u64,
-    /// Each row's line, for a text file.
-    pub(crate) lines: Vec<u64>,
-}
-
-impl Chunk {
-    /// The rows of `batch`, the first of which is row `start` of its table.
-    pub fn new(batch: RecordBatch, start: u64) -> Self {
-        Self { batch, start, lines: Vec::new() }
-    }
-
-    pub(crate) fn rows(&self) -> usize {
-        self.batch.num_rows()
-    }
-
-    pub(crate) fn end(&self) -> u64 {
-        self.start + self.rows() as u64
-    }
-
-    /// The memory that the rows take, as cells and as features.
-    pub(crate) fn bytes_with_features(&self) -> u64 {
-        (self.batch.get_array_memory_size() + 8 * self.rows() * (self.batch.num_columns() + 2))
-            as u64
-    }
-
-    pub(crate) fn place(&self, row: usize) -> Place {
-        self.lines.get(row).map_or(Place::Row(self.start + row as u64), |&line| Place::Line(line))
-    }
 }
 
 /// A table in memory, with at least one row.
@@ -144,6 +104,17 @@ impl Table {
         &self.chunks
     }
 
+    /// The chunks that have rows, with their progress reported as `stage`.
+    pub(crate) fn watched(
+        &self,
+        stage: &'static str,
+        control: &Control,
+    ) -> impl Iterator<Item = Result<Chunk>> + Send {
+        let advance = control.stage(stage, self.rows());
+        let chunks = self.chunks.iter().filter(|chunk| chunk.rows() > 0);
+        chunks.map(move |chunk| Ok(advance(chunk.rows()).map(|()| chunk.clone())?))
+    }
+
     /// The cells of one column in `rows`, which are sorted and not empty.
     pub(crate) fn gather(&self, column: usize, rows: &[RowId]) -> Result<ArrayRef> {
         let (mut parts, mut rest) = (Vec::new(), rows);
@@ -152,11 +123,7 @@ impl Table {
             (here, rest) = rest.split_at(rest.partition_point(|&row| u64::from(row) < chunk.end()));
             if !here.is_empty() {
                 let here = here.iter().map(|row| row - chunk.start as RowId);
-                parts.push(take(
-                    chunk.batch.column(column),
-                    &UInt32Array::from_iter_values(here),
-                    None,
-                )?);
+                parts.push(chunk.take(column, &UInt32Array::from_iter_values(here))?);
             }
         }
         Ok(concat(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))?)

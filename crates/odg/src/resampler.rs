@@ -1,7 +1,9 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use odg_core::{Control, Float, Matrix, Metric, Result, Scaling, Seed, Space, Spec, parallel};
+use odg_core::{
+    Control, Float, Footprint, Matrix, Metric, Result, Scaling, Seed, Space, Spec, parallel,
+};
 use odg_neighbors::{Context, NeighborIndex};
 
 use crate::{
@@ -125,6 +127,14 @@ impl<F: Float> Resampler<F> {
     /// What each step does to class sizes.
     pub fn effects(&self) -> Vec<Effect> {
         self.stages.iter().map(|stage| stage.step.effect()).collect()
+    }
+
+    /// The majority rows that the steps can look at.
+    pub fn footprint(&self) -> Footprint {
+        self.stages
+            .iter()
+            .map(|stage| stage.step.footprint())
+            .fold(Footprint::NOTHING, Footprint::and)
     }
 
     /// Balances the classes.

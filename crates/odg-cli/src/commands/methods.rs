@@ -6,7 +6,7 @@ use odg::recipe::{Catalogue, meaning};
 use odg::{Spec, Value, methods};
 
 use crate::exit::usage;
-use crate::method::{FOR_TABLES, named, setting};
+use crate::method::{FOR_TABLES, named, setting, with_settings};
 use crate::print::{grid, out};
 
 const EXAMPLES: &str = "Examples:
@@ -33,11 +33,7 @@ impl Args {
                 "{name} is smote with its own treatment of categories, which recipes cannot state"
             )));
         }
-        let mut recipe = named(&name)?;
-        for (key, value) in self.set {
-            recipe = recipe.set(&key, value).map_err(usage)?;
-        }
-        out(recipe.to_toml())
+        out(with_settings(named(&name)?, &self.set)?.to_toml())
     }
 }
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ValueHint;
-use odg_table::{Format, Method, Output, Report, stream};
+use odg_table::{Error, Format, Method, Output, Report, stream};
 use serde_json::json;
 
 use crate::exit::usage;
@@ -87,13 +87,15 @@ impl Args {
         let (input, memory, reader) = (&self.input, self.memory.bytes(), self.input.open()?);
         let format = Format::of(&self.output, reader.header()).map_err(usage)?;
         let output = Output { sink, format, provenance: self.provenance };
+
         let plan = match input.load_within(reader, memory, method.control())? {
             Some(data) if data.memory_needed(&method) <= memory => {
-                let result = data.resample(&method).with_context(|| input.name())?;
-                result
-                    .write(output)
-                    .with_context(|| format!("cannot write {}", self.output.display()))?;
-                return Ok((result.report().clone(), false));
+                return match data.resample_into(&method, output) {
+                    Ok(report) => Ok((report, false)),
+                    Err(error @ Error::Io(_)) => Err(error)
+                        .with_context(|| format!("cannot write {}", self.output.display())),
+                    Err(error) => Err(error).with_context(|| input.name()),
+                };
             }
             loaded => loaded.map(|data| data.plan().clone()),
         };

@@ -82,3 +82,18 @@ fn a_ratio_without_effect_and_a_tiny_memory_are_explained() {
     assert!(refusal("--memory 400B", 1).contains("0.3 kB may be used"));
     folder.run("resample in.csv -o out.csv --method random-under --ratio 0.5");
 }
+
+#[test]
+fn hints_name_the_flags_for_the_advice() {
+    let folder = Folder::with_table(0, 2);
+    let rows = "1.5,a\n2.5,b\n".repeat(6);
+    for (text, hint) in [
+        (format!("0.5,c\n{rows}"), "--header yes or --header no"),
+        (format!("x,y\n{rows}x,y\n{rows}"), "--header no"),
+        ("x,y\n1.5,AA\n2,Aa\n3,aa\n".to_owned(), "--categorical \"y\""),
+    ] {
+        folder.write("in.csv", &text);
+        let message = folder.refusal("resample in.csv -o out.csv", 1);
+        assert!(message.contains(&format!("hint: {hint}")), "{message}");
+    }
+}

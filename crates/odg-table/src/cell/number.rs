@@ -18,11 +18,17 @@ impl Mark {
     }
 }
 
+/// Reads a number as programs write it, NaN included.
+#[inline(always)]
+pub(crate) fn plain(cell: &str) -> Option<f64> {
+    fast_float2::parse(cell).ok()
+}
+
 /// Reads a trimmed cell. The value may be infinite, but is never NaN.
 #[inline(always)]
 pub(crate) fn parse(cell: &str, mark: Mark) -> Option<(f64, Style)> {
     if mark == Mark::Point
-        && let Ok(value) = fast_float2::parse::<f64, _>(cell)
+        && let Some(value) = plain(cell)
     {
         return (!value.is_nan()).then_some((value, Style::default()));
     }

@@ -44,7 +44,7 @@ pub(crate) fn strings(array: &ArrayRef) -> Result<StringArray> {
 /// A cell without its padding. A null is empty.
 #[inline(always)]
 pub(crate) fn trimmed_at(texts: &StringArray, row: usize) -> &str {
-    if texts.nulls().is_some_and(|nulls| nulls.is_null(row)) { "" } else { trim(texts.value(row)) }
+    if texts.is_null(row) { "" } else { trim(texts.value(row)) }
 }
 
 /// Every cell, as [`trimmed_at`] gives it.

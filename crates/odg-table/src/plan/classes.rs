@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use arrow_array::RecordBatch;
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -12,7 +11,7 @@ use crate::cell::is_whole;
 use crate::cell::text::Spellings;
 use crate::cell::words::{fold, plain_number, trim};
 use crate::limits::MAX_CLASSES;
-use crate::{Error, Profile, Result, Survey, names};
+use crate::{Chunk, Error, Profile, Result, Survey, names};
 
 /// A label with no more classes than this is never doubted.
 const FEW_CLASSES: usize = 20;
@@ -39,10 +38,9 @@ pub(crate) struct Label {
 }
 
 impl Label {
-    pub fn classes_of(&self, batch: &RecordBatch) -> Result<Vec<u32>> {
+    pub fn classes_of(&self, chunk: &Chunk) -> Result<Vec<u32>> {
         let classes =
-            Spellings::of(batch.column(self.column))?.map(|cell| self.numbers.get(cell).copied());
-
+            Spellings::of(&chunk.column(self.column))?.map(|cell| self.numbers.get(cell).copied());
         classes.into_iter().collect::<Option<_>>().ok_or(Error::Changed)
     }
 }
@@ -70,12 +68,7 @@ pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, 
     if let [only] = &classes[..]
         && let Some(other) = only.variants.iter().find(|other| trim(other) != only.name)
     {
-        let problem = format!(
-            "has one class, as {:?} and {other:?} count as spellings of the same; \
-             to tell them apart, name it under `--categorical`",
-            only.name
-        );
-        return Err(Error::Column { column, problem });
+        return Err(Error::OneSpelling { column, class: only.name.clone(), other: other.clone() });
     }
     let spellings = classes.iter().zip(0..).flat_map(|(class, number)| {
         class

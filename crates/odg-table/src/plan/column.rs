@@ -108,11 +108,15 @@ impl Column {
         self.as_quantity().map_or_else(|| Domain::Category(levels()), Quantity::domain)
     }
 
-    pub(super) fn feature(&self, array: &ArrayRef, parsed: Option<Vec<f64>>) -> Result<Feature> {
+    pub(super) fn feature(
+        &self,
+        array: impl FnOnce() -> ArrayRef,
+        parsed: Option<Vec<f64>>,
+    ) -> Result<Feature> {
         if let Some(quantity) = self.as_quantity() {
             return Ok(Feature::Number(quantity.values(array, parsed)?));
         }
-        let codes = Spellings::of(array)?.map(|cell| match &self.keys {
+        let codes = Spellings::of(&array())?.map(|cell| match &self.keys {
             _ if is_missing(cell) => MISSING,
             Some(keys) => keys.binary_search(&level_key(cell)).map_or(MISSING, |code| code as u32),
             None => (level_key(cell) % HASHED_LEVELS as u64) as u32,

@@ -8,7 +8,6 @@ mod one_hot;
 mod quantity;
 mod stored;
 
-use arrow_array::RecordBatch;
 use odg_core::{Error as CoreError, parallel};
 use odg_encode::{Encoder, Features};
 
@@ -17,7 +16,7 @@ pub(crate) use self::classes::Label;
 pub use self::column::{Column, Kind};
 pub(crate) use self::quantity::Quantity;
 use crate::profile::Parsed;
-use crate::{Error, Header, Profile, Result, Survey};
+use crate::{Chunk, Error, Header, Profile, Result, Survey};
 
 /// Fewer cells than this may all differ by chance.
 const ENOUGH_TO_JUDGE: u64 = 10;
@@ -94,41 +93,34 @@ impl Plan {
         &self.encoder
     }
 
-    /// The columns of `batch` that distances are measured on.
-    pub fn features(&self, batch: &RecordBatch) -> Result<Features> {
-        self.features_from(batch, Parsed::new())
+    /// The columns of `chunk` that distances are measured on.
+    pub fn features(&self, chunk: &Chunk) -> Result<Features> {
+        self.features_from(chunk, Parsed::new())
     }
 
-    pub(crate) fn features_from(
-        &self,
-        batch: &RecordBatch,
-        mut parsed: Parsed,
-    ) -> Result<Features> {
-        CoreError::check_length("columns", self.columns.len(), batch.num_columns())?;
+    pub(crate) fn features_from(&self, chunk: &Chunk, mut parsed: Parsed) -> Result<Features> {
+        CoreError::check_length("columns", self.columns.len(), chunk.width())?;
         let columns = self
             .feature_columns()
             .map(|(at, column)| (at, column, parsed.get_mut(at).and_then(Option::take)));
-        let features = parallel::map(
-            columns,
-            batch.num_rows() * self.features.len(),
-            |(at, column, parsed)| {
-                Ok((column.name.clone(), column.feature(batch.column(at), parsed)?))
-            },
-        );
+        let features =
+            parallel::map(columns, chunk.rows() * self.features.len(), |(at, column, parsed)| {
+                Ok((column.name.clone(), column.feature(|| chunk.column(at), parsed)?))
+            });
         Ok(Features::new(features.into_iter().collect::<Result<Vec<_>>>()?)?)
     }
 
-    /// The rows of `batch` as rows of the matrix, one after the other.
-    pub fn encode(&self, batch: &RecordBatch) -> Result<Vec<f64>> {
-        Ok(self.encoder.encode(&self.features(batch)?, None)?)
+    /// The rows of `chunk` as rows of the matrix, one after the other.
+    pub fn encode(&self, chunk: &Chunk) -> Result<Vec<f64>> {
+        Ok(self.encoder.encode(&self.features(chunk)?, None)?)
     }
 
-    /// The class number of each row of `batch`, by its label column.
-    pub fn classes_of(&self, batch: &RecordBatch) -> Result<Vec<u32>> {
-        CoreError::check_length("columns", self.columns.len(), batch.num_columns())?;
+    /// The class number of each row of `chunk`, by its label column.
+    pub fn classes_of(&self, chunk: &Chunk) -> Result<Vec<u32>> {
+        CoreError::check_length("columns", self.columns.len(), chunk.width())?;
         self.label()
             .ok_or_else(|| Error::Unsupported("the table has no label column".into()))?
-            .classes_of(batch)
+            .classes_of(chunk)
     }
 
     /// Each feature's position in the table, and its column.

@@ -118,12 +118,16 @@ impl Quantity {
     }
 
     /// The value of each cell. `parsed` is what profiling made of the same cells.
-    pub fn values(&self, array: &ArrayRef, parsed: Option<Vec<f64>>) -> Result<Vec<f64>> {
+    pub fn values(
+        &self,
+        array: impl FnOnce() -> ArrayRef,
+        parsed: Option<Vec<f64>>,
+    ) -> Result<Vec<f64>> {
         let as_profiled = self
             .spelling
             .as_ref()
             .is_none_or(|text| text.notation == Notation::Number(Mark::Point));
-        let mut values = parsed.filter(|_| as_profiled).map_or_else(|| self.ticks(array), Ok)?;
+        let mut values = parsed.filter(|_| as_profiled).map_or_else(|| self.ticks(&array()), Ok)?;
         if self.compact {
             values.iter_mut().for_each(|value| *value = compact::days(*value).unwrap_or(f64::NAN));
         } else if self.per_unit != 1.0 {
@@ -149,19 +153,26 @@ impl Quantity {
             ),
         };
         let steps_per_unit = step.map(|step| self.per_unit / step);
+        #[inline(always)]
         move |value, chance| {
             let valid = steps_per_unit.map_or(value, |per_unit| {
                 let (steps, chance) = (value * per_unit, (chance.child(0).0 >> 11) as f64 / EXACT);
                 let below = steps.floor();
                 below + f64::from(chance < steps - below)
             });
-            if low <= high { valid.clamp(low, high) } else { f64::NAN }
+            // Adding zero turns -0 into 0.
+            if low <= high { valid.clamp(low, high) + 0.0 } else { f64::NAN }
         }
     }
 
     /// Whether [`Self::cells`] needs existing cells to imitate.
     pub fn imitates(&self) -> bool {
         self.kind == Kind::Date && self.spelling.is_some() && !self.compact
+    }
+
+    /// Whether the cells are text that any program would print for a float.
+    pub fn is_plain_float(&self) -> bool {
+        self.step.is_none() && self.spelling.as_ref().is_some_and(Spelling::is_plain)
     }
 
     /// The cells for results of [`Self::rounder`]. That for a NaN is arbitrary.
@@ -197,6 +208,10 @@ fn number_kind(tally: &Tally) -> (Kind, Option<u64>) {
 }
 
 impl Spelling {
+    fn is_plain(&self) -> bool {
+        self.notation == Notation::Number(Mark::Point) && self.style == Style::default()
+    }
+
     fn write(
         &self,
         rounded: &[f64],
@@ -206,7 +221,7 @@ impl Spelling {
         let mut cells = StringBuilder::with_capacity(rounded.len(), 20 * rounded.len());
         let (mut float, mut integer, mut styled) =
             (zmij::Buffer::new(), itoa::Buffer::new(), String::new());
-        let unstyled = self.style == Style::default();
+        let is_plain = self.is_plain();
         for (row, &value) in rounded.iter().enumerate() {
             styled.clear();
             cells.append_value(match self.notation {
@@ -217,9 +232,9 @@ impl Spelling {
                     let plain = if bare {
                         integer.format(value as i64)
                     } else {
-                        float.format_finite(value + 0.0)
+                        float.format_finite(value)
                     };
-                    if mark == Mark::Point && unstyled {
+                    if is_plain {
                         plain
                     } else {
                         number::restyle(plain, mark, self.style, &mut styled);

@@ -1,9 +1,9 @@
-//! The columns of a text file in the types that a typed format should store them in.
+//! Columns of the output in the types that a caller or a typed format gets them in.
 
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray};
-use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 
 use super::{Column, Plan, Quantity};
 use crate::Result;
@@ -12,13 +12,26 @@ use crate::cell::text::{strings, trimmed};
 use crate::cell::{Notation, typed};
 
 impl Plan {
+    /// The rows in the input's types, with any floats that stand for text written out.
+    pub(crate) fn spelled(&self, arrays: Vec<ArrayRef>) -> Result<RecordBatch> {
+        let schema = &self.header.schema;
+        let spell =
+            |((column, field), array): ((&Column, &FieldRef), ArrayRef)| match &column.quantity {
+                Some(quantity) if quantity.is_plain_float() && array.data_type().is_floating() => {
+                    quantity.cells(typed::ticks(&array)?, field.data_type(), None)
+                }
+                _ => Ok(array),
+            };
+        let arrays = self.columns.iter().zip(schema.fields()).zip(arrays).map(spell);
+        Ok(RecordBatch::try_new(schema.clone(), arrays.collect::<Result<_>>()?)?)
+    }
+
     /// The rows of a text file with typed columns. Those of any other table are typed already.
-    pub(crate) fn typed(&self, batch: RecordBatch) -> Result<RecordBatch> {
+    pub(crate) fn typed(&self, arrays: Vec<ArrayRef>) -> Result<RecordBatch> {
         if self.header.layout.is_none() {
-            return Ok(batch);
+            return self.spelled(arrays);
         }
-        let arrays =
-            self.columns.iter().zip(batch.columns()).map(|(column, array)| convert(column, array));
+        let arrays = self.columns.iter().zip(&arrays).map(|(column, array)| convert(column, array));
         let arrays = arrays.collect::<Result<Vec<_>>>()?;
         let field = |(column, array): (&Column, &ArrayRef)| {
             Field::new(&column.name, array.data_type().clone(), true)
@@ -29,6 +42,9 @@ impl Plan {
 }
 
 fn convert(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
+    if array.data_type().is_floating() {
+        return Ok(array.clone());
+    }
     let Some((quantity, data_type)) =
         column.quantity.as_ref().and_then(|q| Some((q, stored_type(q)?)))
     else {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
-use arrow_array::{Array, StringArray};
+use arrow_array::{Array, ArrayRef};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::{Distinct, Tally};
 use crate::cell::moment::Order;
 use crate::cell::number::{self, Mark};
 use crate::cell::text::{Spellings, is_text, strings, trimmed, trimmed_at};
-use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, whole_key};
+use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, trim, whole_key};
 use crate::cell::{EXACT, Notation, is_whole, typed};
 use crate::survey::Role;
 use crate::{Chunk, Result, Witness};
@@ -55,34 +55,21 @@ pub(crate) struct TextProfile {
 }
 
 impl ColumnProfile {
-    /// The profile of a chunk's column, with its values if they are numbers or booleans.
+    /// The profile of a chunk's column, with its values if they are numbers or booleans. `known`
+    /// is the column's part of a text file's plain numbers.
     pub fn of(
         chunk: &Chunk,
         column: usize,
         role: Role,
         may_be_code: bool,
+        known: Vec<f64>,
     ) -> Result<(Self, Option<Vec<f64>>)> {
-        let array = chunk.batch.column(column);
-        let (mut profile, values) = if is_text(array.data_type()) {
-            let (profile, values) = Self::of_text(chunk, &strings(array)?);
-            (profile, Some(values))
-        } else if typed::is_quantity(array.data_type()) {
-            let (numbers, ticks) = Tally::of_typed(chunk, array)?;
-            let codes = if may_be_code && !numbers.fractional { &ticks[..] } else { &[] };
-            let keys = codes.iter().filter(|tick| !tick.is_nan()).map(|&tick| whole_key(tick));
-            let (present, distinct) = (numbers.count(), Distinct::of(keys));
-            (Self { present, numbers, distinct, ..Self::default() }, Some(ticks))
-        } else {
-            (
-                Self {
-                    present: (array.len() - array.logical_null_count()) as u64,
-                    ..Self::default()
-                },
-                None,
-            )
+        let (mut profile, values) = match chunk.grid() {
+            Some(grid) => Self::of_text(chunk, &|row| trim(grid.cell(row, column)), known),
+            None => Self::of_array(chunk, &chunk.column(column), may_be_code)?,
         };
         if role == Role::Categorical {
-            let spellings = Spellings::of(array)?;
+            let spellings = Spellings::of(&chunk.column(column))?;
             let levels = || {
                 trimmed(&spellings.texts)
                     .zip(spellings.counts())
@@ -94,8 +81,33 @@ impl ColumnProfile {
         Ok((profile, values))
     }
 
-    fn of_text(chunk: &Chunk, texts: &StringArray) -> (Self, Vec<f64>) {
-        let (numbers, mut values) = Tally::of_text(chunk, texts, Notation::Number(Mark::Point));
+    fn of_array(
+        chunk: &Chunk,
+        array: &ArrayRef,
+        may_be_code: bool,
+    ) -> Result<(Self, Option<Vec<f64>>)> {
+        Ok(if is_text(array.data_type()) {
+            let texts = strings(array)?;
+            Self::of_text(chunk, &|row| trimmed_at(&texts, row), Vec::new())
+        } else if typed::is_quantity(array.data_type()) {
+            let (numbers, ticks) = Tally::of_typed(chunk, array)?;
+            let codes = if may_be_code && !numbers.fractional { &ticks[..] } else { &[] };
+            let keys = codes.iter().filter(|tick| !tick.is_nan()).map(|&tick| whole_key(tick));
+            let (present, distinct) = (numbers.count(), Distinct::of(keys));
+            (Self { present, numbers, distinct, ..Self::default() }, Some(ticks))
+        } else {
+            let present = (array.len() - array.logical_null_count()) as u64;
+            (Self { present, ..Self::default() }, None)
+        })
+    }
+
+    fn of_text<'a>(
+        chunk: &Chunk,
+        cells: &impl Fn(usize) -> &'a str,
+        known: Vec<f64>,
+    ) -> (Self, Option<Vec<f64>>) {
+        let (numbers, mut values) =
+            Tally::of_text(chunk, cells, Notation::Number(Mark::Point), known);
         let mut text = TextProfile::default();
         let (mut keys, mut words) = (Vec::new(), HashMap::<&str, u64>::default());
         let mut marked = false;
@@ -108,7 +120,7 @@ impl ColumnProfile {
             {
                 continue;
             }
-            let cell = trimmed_at(texts, row);
+            let cell = cells(row);
             if value.is_nan() {
                 *words.entry(cell).or_default() += 1;
                 continue;
@@ -136,16 +148,16 @@ impl ColumnProfile {
         words.retain(|word, _| !is_missing(word));
         keys.extend(words.keys().map(|word| level_key(word)));
         let present = numbers.count() + words.values().sum::<u64>();
-        text.read_words(chunk, texts, &words, &mut values);
+        text.read_words(chunk, cells, &words, &mut values);
         text.comma = if text.point_only.is_some() {
             Tally::default()
         } else if marked || text.comma_only > 0 {
-            Tally::of_text(chunk, texts, Notation::Number(Mark::Comma)).0
+            Tally::of_text(chunk, cells, Notation::Number(Mark::Comma), Vec::new()).0
         } else {
             numbers.clone()
         };
         let distinct = Distinct::of(keys.into_iter());
-        (Self { present, numbers, distinct, overlap: 0, text: Some(Box::new(text)) }, values)
+        (Self { present, numbers, distinct, overlap: 0, text: Some(Box::new(text)) }, Some(values))
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -161,18 +173,18 @@ impl ColumnProfile {
 
 impl TextProfile {
     /// Tries the other notations on the `words` that are no numbers with a decimal point.
-    fn read_words(
+    fn read_words<'a>(
         &mut self,
         chunk: &Chunk,
-        texts: &StringArray,
+        cells: &impl Fn(usize) -> &'a str,
         words: &HashMap<&str, u64>,
         values: &mut Vec<f64>,
     ) {
-        let first = trimmed(texts).enumerate().find(|(_, cell)| !is_missing(cell));
+        let first = (0..chunk.rows()).map(cells).enumerate().find(|(_, cell)| !is_missing(cell));
         let stray = first.map(|(row, cell)| Witness::new(chunk.place(row), cell));
         let read =
             |notation: Notation| match words.keys().any(|word| notation.parse(word).is_some()) {
-                true => Tally::of_text(chunk, texts, notation),
+                true => Tally::of_text(chunk, cells, notation, Vec::new()),
                 false => (Tally { stray: stray.clone(), ..Tally::default() }, Vec::new()),
             };
         self.day_first = read(Notation::Moment(Order::DayFirst)).0;

@@ -18,7 +18,7 @@ pub(crate) struct LabelProfile {
 
 impl LabelProfile {
     pub fn of(chunk: &Chunk, column: usize, verbatim: bool) -> Result<Self> {
-        let spellings = Spellings::of(chunk.batch.column(column))?;
+        let spellings = Spellings::of(&chunk.column(column))?;
         let mut profile = Self::default();
         for ((spelling, count), &row) in
             spellings.texts.iter().zip(spellings.counts()).zip(&spellings.firsts)

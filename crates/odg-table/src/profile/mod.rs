@@ -12,6 +12,7 @@ pub(crate) use self::column::{ColumnProfile, TextProfile};
 pub(crate) use self::distinct::Distinct;
 pub(crate) use self::label::LabelProfile;
 pub(crate) use self::tally::Tally;
+use crate::grid::Grid;
 use crate::survey::Role;
 use crate::{Chunk, Result, Survey};
 
@@ -48,12 +49,15 @@ impl Survey {
     }
 
     pub(crate) fn profile_and_parse(&self, chunk: &Chunk) -> Result<(Profile, Parsed)> {
-        CoreError::check_length("columns", self.roles.len(), chunk.batch.num_columns())?;
+        CoreError::check_length("columns", self.roles.len(), chunk.width())?;
         let (mut columns, mut parsed) = (Vec::new(), Vec::new());
         let mut last_set = vec![0; chunk.rows()];
+        let mut numbers = chunk.grid().map(Grid::plain_numbers).unwrap_or_default().into_iter();
         for (position, &role) in self.roles.iter().enumerate() {
             let may_be_code = position == 0 || self.is_named_as_code(position);
-            let (mut column, values) = ColumnProfile::of(chunk, position, role, may_be_code)?;
+            let known = numbers.next().unwrap_or_default();
+            let (mut column, values) =
+                ColumnProfile::of(chunk, position, role, may_be_code, known)?;
             let values = values.filter(|_| role == Role::Inferred);
             if let Some(values) = &values {
                 column.overlap = overlap(values, position as u32, &mut last_set);

@@ -1,11 +1,11 @@
-use arrow_array::{ArrayRef, StringArray};
+use arrow_array::ArrayRef;
 use num_integer::gcd;
 use odg_core::Float;
 use odg_encode::Summary;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::moment::MICROS_PER_DAY;
-use crate::cell::text::trimmed;
+
 use crate::cell::words::is_missing;
 use crate::cell::{Notation, Style, compact, is_whole, typed};
 use crate::{Chunk, Result, Witness};
@@ -58,23 +58,26 @@ impl Tally {
         Ok((tally, ticks))
     }
 
-    /// The tally of a text column, and its values: NaN where a cell is not in this notation.
-    pub fn of_text(chunk: &Chunk, texts: &StringArray, notation: Notation) -> (Self, Vec<f64>) {
+    /// The tally of a column whose trimmed `cells` are given by row, and its values: NaN where a cell
+    /// is not in this notation. Those among `values` that are no NaN have been read already.
+    pub fn of_text<'a>(
+        chunk: &Chunk,
+        cells: &impl Fn(usize) -> &'a str,
+        notation: Notation,
+        mut values: Vec<f64>,
+    ) -> (Self, Vec<f64>) {
         let (mut style, mut stray) = (Style::default(), None);
-        let read = |(row, cell)| match notation.parse(cell) {
-            Some((value, spelled)) => {
+        values.resize(chunk.rows(), f64::NAN);
+        for (row, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
+            let cell = cells(row);
+            if let Some((parsed, spelled)) = notation.parse(cell) {
+                *value = parsed;
                 style.merge(spelled);
-                value
+            } else if stray.is_none() && !is_missing(cell) {
+                stray = Some(Witness::new(chunk.place(row), cell));
             }
-            None => {
-                if stray.is_none() && !is_missing(cell) {
-                    stray = Some(Witness::new(chunk.place(row), cell));
-                }
-                f64::NAN
-            }
-        };
-        let values = Vec::from_iter(trimmed(texts).enumerate().map(read));
-        let mut tally = Self::of(&values, |row| Witness::new(chunk.place(row), texts.value(row)));
+        }
+        let mut tally = Self::of(&values, |row| Witness::new(chunk.place(row), cells(row)));
         if matches!(notation, Notation::Moment(_)) && tally.count() > 0 {
             let micros = values.iter().filter(|value| !value.is_nan()).map(|&value| value as i64);
             tally.grain = grain(micros, MICROS_PER_DAY);

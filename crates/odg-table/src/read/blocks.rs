@@ -1,6 +1,7 @@
 //! A stream of text to blocks of whole rows, which threads can then parse apart.
 
 use std::io::Read;
+use std::str::Utf8Error;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -9,7 +10,8 @@ use super::records::{Dialect, Position, count_lines};
 use crate::limits::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
-const BLOCK_BYTES: usize = 2 << 20;
+const BLOCK_BYTES: usize = 1 << 20;
+const HEAD_BYTES: usize = 4 << 20;
 /// Wide tables get larger blocks, as each column of a block has a cost of its own.
 const BLOCK_BYTES_PER_COLUMN: usize = 2 << 10;
 /// The layout is judged by at least this many lines.
@@ -18,18 +20,18 @@ const HEAD_LINES: u64 = 8;
 pub(super) struct Block {
     bytes: Vec<u8>,
     pub line: u64,
+    pub line_ends: u64,
 }
 
 impl Block {
-    pub fn text(&self) -> Result<&str> {
-        decode(&self.bytes, self.line)
+    pub fn into_text(self) -> Result<String> {
+        String::from_utf8(self.bytes)
+            .map_err(|error| not_text(error.as_bytes(), self.line, error.utf8_error()))
     }
 }
 
-fn decode(bytes: &[u8], first_line: u64) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|error| Error::NotText {
-        line: first_line + count_lines(&bytes[..error.valid_up_to()]),
-    })
+fn not_text(bytes: &[u8], first_line: u64, error: Utf8Error) -> Error {
+    Error::NotText { line: first_line + count_lines(&bytes[..error.valid_up_to()]) }
 }
 
 pub(super) struct Blocks {
@@ -59,7 +61,7 @@ impl Blocks {
 
     /// The first lines, which stay pending.
     pub fn head(&mut self) -> Result<&str> {
-        self.fill(2 * BLOCK_BYTES)?;
+        self.fill(HEAD_BYTES)?;
         while !self.ended
             && self.pending.len() < MAX_ROW_BYTES
             && count_lines(&self.pending) < HEAD_LINES
@@ -68,7 +70,8 @@ impl Blocks {
         }
         let last_line_end = memchr::memrchr2(b'\n', b'\r', &self.pending);
         let end = if self.ended { Some(self.pending.len()) } else { last_line_end };
-        decode(&self.pending[..end.ok_or(Error::RowTooLong { line: 1 })?], 1)
+        let head = &self.pending[..end.ok_or(Error::RowTooLong { line: 1 })?];
+        str::from_utf8(head).map_err(|error| not_text(head, 1, error))
     }
 
     /// Drops the part of the head that comes before the rows.
@@ -81,11 +84,9 @@ impl Blocks {
         let mut size = (columns * BLOCK_BYTES_PER_COLUMN).clamp(BLOCK_BYTES, MAX_ROW_BYTES);
         let end = loop {
             self.fill(size)?;
-            match if self.ended {
-                Some(self.pending.len())
-            } else {
-                dialect.whole_rows(&self.pending)
-            } {
+            let next = &self.pending[..size.min(self.pending.len())];
+            let is_last = self.ended && next.len() == self.pending.len();
+            match if is_last { Some(next.len()) } else { dialect.whole_rows(next) } {
                 Some(0) => return Ok(None),
                 Some(end) => break end,
                 None if size >= MAX_ROW_BYTES => {
@@ -96,8 +97,10 @@ impl Blocks {
             }
         };
         let rest = self.pending.split_off(end);
-        let block = Block { bytes: std::mem::replace(&mut self.pending, rest), line: self.line };
-        self.line += count_lines(&block.bytes);
+        let mut bytes = std::mem::replace(&mut self.pending, rest);
+        bytes.shrink_to_fit();
+        let block = Block { line: self.line, line_ends: count_lines(&bytes), bytes };
+        self.line += block.line_ends;
         Ok(Some(block))
     }
 }

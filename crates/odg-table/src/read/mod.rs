@@ -2,6 +2,7 @@
 
 mod arff;
 mod blocks;
+
 mod layout;
 mod parquet;
 mod records;
@@ -124,23 +125,35 @@ impl Reader {
         self.map(move |chunk| chunk.and_then(|chunk| Ok(advance(chunk.rows()).map(|()| chunk)?)))
     }
 
+    /// What `gather` makes of the chunks, unless they and their features would take more than
+    /// `memory` bytes.
+    pub(crate) fn gather_within<T>(
+        self,
+        memory: u64,
+        control: &Control,
+        gather: impl FnOnce(&mut (dyn Iterator<Item = Result<Chunk>> + Send)) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let (expected, mut bytes, mut fits) = (self.expected_rows().unwrap_or(0), 0, true);
+        let gathered = gather(&mut self.watched("reading", control).take_while(|chunk| {
+            if let Ok(chunk) = chunk {
+                bytes += chunk.bytes_with_features();
+                let growth = (expected as f64 / chunk.end().max(1) as f64).max(1.0);
+                fits = bytes as f64 * growth <= memory as f64;
+            }
+            fits
+        }))?;
+        Ok(fits.then_some(gathered))
+    }
+
     /// Reads all the rows, unless they and their features would take more than `memory` bytes.
     pub fn into_table_within(self, memory: u64, control: &Control) -> Result<Option<Table>> {
-        let (header, expected) = (self.header.clone(), self.expected_rows().unwrap_or(0));
-        let (mut chunks, mut bytes) = (Vec::new(), 0);
-        for chunk in self.watched("reading", control) {
-            let chunk = chunk?;
-            bytes += chunk.bytes_with_features();
-            if bytes as f64 * (expected as f64 / chunk.end().max(1) as f64).max(1.0) > memory as f64
-            {
-                return Ok(None);
-            }
-            chunks.push(chunk);
-        }
-        Table::from_chunks(header, chunks).map(Some)
+        let header = self.header.clone();
+        let chunks = self.gather_within(memory, control, |chunks| chunks.collect())?;
+        chunks.map(|chunks| Table::from_chunks(header, chunks)).transpose()
     }
 
     /// Reads all the rows.
+
     pub fn into_table(self, control: &Control) -> Result<Table> {
         Table::from_chunks(
             self.header.clone(),
@@ -157,8 +170,8 @@ impl Iterator for Reader {
             Chunks::Text(chunks) => chunks.next(),
             Chunks::Parquet(chunks) => chunks.next().transpose(),
         };
-        Some(chunk?.map(|chunk| {
-            let chunk = Chunk { start: self.rows, ..chunk };
+        Some(chunk?.map(|mut chunk| {
+            chunk.start = self.rows;
             self.rows = chunk.end();
             chunk
         }))

@@ -15,7 +15,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::file::reader::ChunkReader;
 
-use crate::table::rows_per_chunk;
+use crate::chunk::rows_per_chunk;
 use crate::{Chunk, Error, Header, Result, pipeline};
 
 pub(super) enum Storage {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
 
+use wide::u8x32;
+
 use crate::cell::words::trim;
 use crate::{Error, Result};
 
@@ -42,6 +44,19 @@ impl Dialect {
             at += 1;
         }
         at
+    }
+
+    /// The length of an unquoted cell. Most end too soon to repay a call to `memchr`.
+    #[inline(always)]
+    fn cell_length(self, rest: &[u8]) -> Option<usize> {
+        let ends = rest.first_chunk().map_or(0, |&start| {
+            let is = |byte| u8x32::from_array(start).simd_eq(u8x32::splat(byte));
+            (is(self.separator) | is(b'\n') | is(b'\r')).to_bitmask()
+        });
+        match ends {
+            0 => memchr3(self.separator, b'\n', b'\r', rest),
+            _ => Some(ends.trailing_zeros() as usize),
+        }
     }
 
     fn quote(self, bytes: &[u8], open: usize) -> Quote {
@@ -184,7 +199,7 @@ impl<'a> Records<'a> {
                     let length = if blanks {
                         rest.iter().position(|&byte| dialect.ends_cell(byte))
                     } else {
-                        memchr3(dialect.separator, b'\n', b'\r', rest)
+                        dialect.cell_length(rest)
                     };
                     let end = first + length.unwrap_or(rest.len());
                     let padded = !(blanks || dialect.arff);

@@ -1,18 +1,18 @@
-//! Delimited text to chunks of string columns.
+//! Delimited text to chunks.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use arrow_array::builder::StringBuilder;
-use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks};
+
 use super::records::{Dialect, Position, Records, count_lines};
 use super::{Input, ReadOptions, arff, layout};
 use crate::cell::is_quantity;
 use crate::cell::words::trim;
+use crate::grid::Builder;
 use crate::table::check_width;
 use crate::{Chunk, Error, Header, Layout, Result, pipeline};
 
@@ -71,7 +71,7 @@ impl TextChunks {
             let wave = blocks.take(pipeline::wave()).enumerate().par_bridge();
             let mut wave: Vec<_> = wave
                 .map(|(order, block)| {
-                    (order, block.and_then(|block| parse(&block, dialect, schema, worded_header)))
+                    (order, block.and_then(|block| parse(block, dialect, schema, worded_header)))
                 })
                 .collect();
             wave.sort_by_key(|(order, _)| *order);
@@ -81,19 +81,14 @@ impl TextChunks {
     }
 }
 
-fn parse(
-    block: &Block,
-    dialect: Dialect,
-    schema: &SchemaRef,
-    worded_header: bool,
-) -> Result<Chunk> {
-    let (text, width) = (block.text()?, schema.fields().len());
+fn parse(block: Block, dialect: Dialect, schema: &SchemaRef, worded_header: bool) -> Result<Chunk> {
+    let (first_line, line_ends) = (block.line, block.line_ends as usize);
+    let (text, width) = (block.into_text()?, schema.fields().len());
     // A row takes a line, and a byte for each cell.
-    let rows = (count_lines(text.as_bytes()) as usize).min(text.len() / width) + 1;
-    let mut columns =
-        Vec::from_iter((0..width).map(|_| StringBuilder::with_capacity(rows, text.len() / width)));
-    let (mut cells, mut lines) = (Vec::with_capacity(width), Vec::with_capacity(rows));
-    let mut records = Records::new(text, block.line, dialect);
+    let rows = line_ends.min(text.len() / width) + 1;
+    let (mut grid, mut cells) =
+        (Builder::new(rows, width, dialect.separator), Vec::with_capacity(width));
+    let mut records = Records::new(&text, first_line, dialect);
     while let Some(Position { offset, line }) = records.read(&mut cells)? {
         if dialect.arff && text[offset..].trim_start().starts_with('{') {
             let problem = "sparse ARFF rows are not supported; save the file as dense ARFF".into();
@@ -109,9 +104,7 @@ fn parse(
         {
             return Err(Error::RepeatedHeader { line });
         }
-        columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.append_value(cell));
-        lines.push(line);
+        grid.push(&text, &cells, line);
     }
-    let columns = columns.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef);
-    Ok(Chunk { batch: RecordBatch::try_new(schema.clone(), columns.collect())?, start: 0, lines })
+    Ok(Chunk::of_text(grid.finish(text), schema.clone()))
 }

@@ -15,11 +15,12 @@ use self::edit::Edits;
 use self::nursery::Nursery;
 use self::pool::Pool;
 use self::vote::Embedding;
-use crate::table::rows_per_chunk;
+use crate::chunk::rows_per_chunk;
+use crate::piece::Piece;
 use crate::{Chunk, Labelled, Levels, Method, Output, Provenance, Report, Result, Rows, pipeline};
 
 /// New rows pass through several buffers, which stay in the cache if the pieces are small.
-const NEW_PIECES_PER_CHUNK: usize = 4;
+const NEW_PIECES_PER_CHUNK: usize = 8;
 
 /// The result of resampling a table. Its rows are made when they are asked for.
 #[derive(Debug)]
@@ -27,15 +28,15 @@ pub struct Resampled<'a> {
     data: &'a Labelled,
     patch: Patch<f64>,
     /// The valid cells of each chunk's moved rows.
-    moved: Vec<Option<RecordBatch>>,
+    moved: Vec<Option<Chunk>>,
     nursery: Option<Nursery>,
     levels: Levels,
     control: Control,
     report: Report,
 }
 
-/// A piece of the output.
-enum Piece {
+/// The rows that make one piece of the output.
+enum Span {
     Chunk(usize),
     New(Range<usize>),
 }
@@ -153,37 +154,37 @@ impl Resampled<'_> {
 
     /// The whole output: the surviving input rows in order, then the new rows by class.
     pub fn rows(&self) -> Result<Vec<Rows>> {
-        pipeline::map(self.pieces(), |piece| self.make(piece))
+        pipeline::map(self.spans(), |span| self.make(span)?.into_rows(self.data.plan()))
     }
 
     /// Writes the whole output, without holding it in memory.
     pub fn write(&self, output: Output<'_>) -> Result<()> {
-        let advance = self.control.stage("writing", self.pieces().count());
+        let advance = self.control.stage("writing", self.spans().count());
         output.write(
             self.data.plan(),
-            self.pieces().map(|piece| Ok(advance(1).map(|()| piece)?)),
-            |piece| self.make(piece),
+            self.spans().map(|span| Ok(advance(1).map(|()| span)?)),
+            |span| self.make(span),
         )
     }
 
-    fn pieces(&self) -> impl Iterator<Item = Piece> + Send {
+    fn spans(&self) -> impl Iterator<Item = Span> + Send {
         let new = parallel::blocks(
             self.patch.added().len(),
             rows_per_chunk(self.data.plan().columns().len()) / NEW_PIECES_PER_CHUNK,
         );
-        (0..self.moved.len()).map(Piece::Chunk).chain(new.map(Piece::New))
+        (0..self.moved.len()).map(Span::Chunk).chain(new.map(Span::New))
     }
 
-    fn make(&self, piece: Piece) -> Result<Rows> {
+    fn make(&self, span: Span) -> Result<Piece> {
         self.control.check()?;
         let plan = self.data.plan();
-        match (piece, &self.nursery) {
-            (Piece::Chunk(nth), _) => {
+        match (span, &self.nursery) {
+            (Span::Chunk(nth), _) => {
                 let chunk = &self.data.table().chunks()[nth];
-                let classes = &self.data.classes()[chunk.start as usize..chunk.end() as usize];
+                let classes = self.data.classes_in(chunk);
                 edits(&self.patch, chunk).apply(plan, chunk, classes, self.moved[nth].as_ref())
             }
-            (Piece::New(rows), Some(nursery)) => {
+            (Span::New(rows), Some(nursery)) => {
                 let provenance = self.patch.added()[rows.clone()].iter().map(|row| Provenance {
                     origin: Origin::Synthetic,
                     class: row.class,
@@ -199,7 +200,7 @@ impl Resampled<'_> {
                 });
                 nursery.rows(plan, rows.start as u64, provenance.collect(), points.transpose()?)
             }
-            (Piece::New(_), None) => unreachable!("a new row has a parent"),
+            (Span::New(_), None) => unreachable!("a new row has a parent"),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! New rows: from drawn points and their provenance to valid cells.
 
-use std::sync::Arc;
-
-use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use arrow_array::{ArrayRef, StringArray};
 use arrow_cast::cast;
 use foldhash::HashMap;
 use odg_core::{Error as CoreError, Matrix, Seed};
 
 use super::pool::{Lineage, Pool};
 use crate::cell::text::is_text;
-use crate::{Plan, Provenance, Result, Rows};
+use crate::piece::{Cells, Piece};
+use crate::{Plan, Provenance, Result};
 
 /// The input rows that new ones may take cells from.
 #[derive(Debug)]
@@ -34,7 +33,7 @@ impl Nursery {
         first: u64,
         provenance: Vec<Provenance>,
         points: Option<Matrix<'_, f64>>,
-    ) -> Result<Rows> {
+    ) -> Result<Piece> {
         let lineage = |(number, row): (u64, &Provenance)| {
             let unknown =
                 || CoreError::NoSuchRow { row: row.parent as usize, rows: plan.rows() as usize };
@@ -46,29 +45,19 @@ impl Nursery {
             Ok(Lineage { parent, partner, seed: self.seed.child(number) })
         };
         let lineages = (first..).zip(&provenance).map(lineage).collect::<Result<Vec<_>>>()?;
-        let batch = respell_label(plan, self.pool.rows(plan, &lineages, points)?, &provenance)?;
-        Ok(Rows { batch, provenance })
+        let mut columns = self.pool.columns(plan, &lineages, points)?;
+        respell_label(plan, &mut columns, &provenance)?;
+        Ok(Piece { cells: Cells::Columns(columns), provenance })
     }
 }
 
 /// A parent's `yes ` must not multiply where the class is usually spelled `Yes`.
-fn respell_label(
-    plan: &Plan,
-    batch: RecordBatch,
-    provenance: &[Provenance],
-) -> Result<RecordBatch> {
+fn respell_label(plan: &Plan, columns: &mut [ArrayRef], provenance: &[Provenance]) -> Result<()> {
     let has_variants = plan.classes().iter().any(|class| !class.variants.is_empty());
-    let label = plan.label().map(|label| label.column);
-    let Some(label) =
-        label.filter(|&label| has_variants && is_text(batch.column(label).data_type()))
-    else {
-        return Ok(batch);
-    };
-    let names = provenance.iter().map(|row| &plan.classes()[row.class as usize].spelling);
-    let mut arrays = batch.columns().to_vec();
-    arrays[label] = cast(
-        &(Arc::new(StringArray::from_iter_values(names)) as ArrayRef),
-        arrays[label].data_type(),
-    )?;
-    Ok(RecordBatch::try_new(batch.schema(), arrays)?)
+    let label = plan.label().map(|label| &mut columns[label.column]);
+    if let Some(label) = label.filter(|label| has_variants && is_text(label.data_type())) {
+        let names = provenance.iter().map(|row| &plan.classes()[row.class as usize].spelling);
+        *label = cast(&StringArray::from_iter_values(names), label.data_type())?;
+    }
+    Ok(())
 }

@@ -1,14 +1,15 @@
 //! Turns drawn points into valid rows, with the help of the rows that they were drawn from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_array::{ArrayRef, Float64Array, RecordBatch, UInt32Array};
 use arrow_select::{interleave::interleave, take::take};
 use odg_core::{Matrix, Seed};
 use odg_encode::{Feature, Features};
 
 use crate::plan::Quantity;
-use crate::{Plan, Result};
+use crate::{Chunk, Plan, Result};
 
 /// The rows of a [`Pool`] that one point was drawn from.
 #[derive(Debug, Clone, Copy)]
@@ -23,8 +24,8 @@ pub(crate) struct Lineage {
 /// Rows of the input that others are made from.
 #[derive(Debug)]
 pub(crate) struct Pool {
-    pub batch: RecordBatch,
-    features: Features,
+    batch: RecordBatch,
+    pub features: Features,
     matrix: Vec<f64>,
     /// Whether a new row may take its levels from its partner.
     partners_donate: bool,
@@ -32,7 +33,7 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub fn new(plan: &Plan, batch: RecordBatch, partners_donate: bool) -> Result<Self> {
-        let features = plan.features(&batch)?;
+        let features = plan.features(&Chunk::new(batch.clone(), 0))?;
         let donates =
             |(_, column): (_, &crate::Column)| column.kind.is_nominal() || column.missing > 0;
         let partners_donate = partners_donate && plan.feature_columns().any(donates);
@@ -41,13 +42,14 @@ impl Pool {
         Ok(Self { batch, features, matrix, partners_donate })
     }
 
-    /// A row for each of `points`, or a copy of each parent if there are none.
-    pub fn rows(
+    /// A row for each of `points`, or a copy of each parent if there are none. Plain floats in text
+    /// may come as numbers; see [`Plan::spelled`].
+    pub fn columns(
         &self,
         plan: &Plan,
         lineages: &[Lineage],
         points: Option<Matrix<'_, f64>>,
-    ) -> Result<RecordBatch> {
+    ) -> Result<Vec<ArrayRef>> {
         let parents = UInt32Array::from_iter_values(lineages.iter().map(|lineage| lineage.parent));
         let donors = match points {
             Some(points) if self.partners_donate => self.donors(plan, lineages, points),
@@ -70,7 +72,7 @@ impl Pool {
                 _ => take(array, &parents, None)?,
             });
         }
-        Ok(RecordBatch::try_new(self.batch.schema(), arrays)?)
+        Ok(arrays)
     }
 
     /// For each point, the one of its parent and partner that it is nearer to over the nominal
@@ -119,24 +121,24 @@ impl Cells<'_> {
         let round = self.quantity.rounder();
         let known = |row: u32| self.known[row as usize];
         // A NaN stands for a copy of the source's cell.
-        let cell = |((lineage, &donor), value): ((&Lineage, &u32), f64)| {
+        let (mut sources, mut rounded) = (donors.to_vec(), Vec::from_iter(drawn));
+        for ((source, value), lineage) in sources.iter_mut().zip(&mut rounded).zip(lineages) {
             // A point drawn from a stand-in for a missing value says nothing about this column.
             if self.gaps && (known(lineage.parent).is_nan() || known(lineage.partner).is_nan()) {
-                (donor, f64::NAN)
-            } else if value == known(lineage.parent) {
-                (lineage.parent, f64::NAN)
+                *value = f64::NAN;
+            } else if *value == known(lineage.parent) {
+                (*source, *value) = (lineage.parent, f64::NAN);
             } else {
-                (
-                    lineage.parent,
-                    round(value, Seed(lineage.seed.0.wrapping_add(self.position as u64))),
-                )
+                let chance = Seed(lineage.seed.0.wrapping_add(self.position as u64));
+                (*source, *value) = (lineage.parent, round(*value, chance));
             }
-        };
-        let (sources, rounded): (Vec<_>, Vec<_>) =
-            lineages.iter().zip(donors).zip(drawn).map(cell).unzip();
+        }
         let data_type = self.array.data_type();
         if !self.quantity.imitates() && !rounded.iter().any(|value| value.is_nan()) {
-            return self.quantity.cells(rounded, data_type, None);
+            return match self.quantity.is_plain_float() {
+                true => Ok(Arc::new(Float64Array::from(rounded))),
+                false => self.quantity.cells(rounded, data_type, None),
+            };
         }
         let copies = take(self.array, &UInt32Array::from(sources), None)?;
         let picks = Vec::from_iter(

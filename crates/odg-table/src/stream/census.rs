@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_ipc::{reader::StreamReader, writer::StreamWriter};
 use arrow_schema::ArrowError;
-use arrow_select::{concat::concat_batches, take::take};
+use arrow_select::concat::concat_batches;
+use odg::Matrix;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Encoded, Search};
+use super::Search;
 use crate::resample::{nursery::Nursery, pool::Pool};
 use crate::{Chunk, Error, Levels, Method, Plan, Result};
 
@@ -20,16 +21,16 @@ const MINORITY_SHARE: u64 = 12;
 /// A method that can run in chunks, and the table to run it on.
 #[derive(Debug, Clone)]
 pub struct Job {
-    plan: Plan,
-    method: Method,
+    pub(super) plan: Plan,
+    pub(super) method: Method,
     max_bytes: usize,
     grows: Vec<bool>,
 }
 
-/// The class sizes and the minority rows of some chunks.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The class sizes and the minority rows of some chunks. The default is that of no chunk.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Census {
-    matrix: odg::stream::Census<f64>,
+    sizes: Vec<usize>,
     parts: Vec<Part>,
 }
 
@@ -43,9 +44,10 @@ struct Part {
 
 impl Census {
     /// Takes in the census of other chunks.
-    pub fn merge(&mut self, other: Self) -> Result<()> {
+    pub fn merge(&mut self, other: Self) {
         self.parts.extend(other.parts);
-        Ok(self.matrix.merge(&other.matrix)?)
+        self.sizes.resize(self.sizes.len().max(other.sizes.len()), 0);
+        self.sizes.iter_mut().zip(other.sizes).for_each(|(size, more)| *size += more);
     }
 }
 
@@ -90,54 +92,49 @@ impl Job {
         })
     }
 
-    /// The census of no chunk.
-    pub fn empty_census(&self) -> Result<Census> {
-        let encoder = self.plan.encoder();
-        let matrix =
-            odg::stream::Census::new(&self.method.resampler, encoder.width(), self.max_bytes)?
-                .skipping(
-                    (0..).zip(&self.grows).filter_map(|(class, &grows)| (!grows).then_some(class)),
-                );
-        Ok(Census { matrix: matrix.with_ranges(encoder.ranges())?, parts: Vec::new() })
-    }
-
     /// The census of one chunk.
     pub fn census(&self, chunk: &Chunk) -> Result<Census> {
-        let (mut census, encoded) = (self.empty_census()?, Encoded::new(&self.plan, chunk)?);
-        census.matrix.add(&encoded.view()?)?;
-        let members =
-            (chunk.start..).zip(encoded.classes).filter(|&(_, class)| self.grows[class as usize]);
+        self.census_of(chunk, self.plan.classes_of(chunk)?)
+    }
+
+    pub(super) fn census_of(&self, chunk: &Chunk, classes: Vec<u32>) -> Result<Census> {
+        let mut census = Census { sizes: vec![0; self.grows.len()], parts: Vec::new() };
+
+        classes.iter().for_each(|&class| census.sizes[class as usize] += 1);
+        let members = (chunk.start..).zip(classes).filter(|&(_, class)| self.grows[class as usize]);
         let members = Vec::from_iter(members);
         if !members.is_empty() {
-            let rows = UInt32Array::from_iter_values(
-                members.iter().map(|(row, _)| (row - chunk.start) as u32),
-            );
-            let columns =
-                chunk.batch.columns().iter().map(|column| Ok(detach(take(column, &rows, None)?)));
-            let cells = RecordBatch::try_new(
-                self.plan.header().schema.clone(),
-                columns.collect::<Result<_>>()?,
-            )?;
+            let rows =
+                chunk.take_rows(members.iter().map(|(row, _)| (row - chunk.start) as u32))?;
+            let columns = rows.columns().iter().cloned().map(detach).collect();
+            let cells = RecordBatch::try_new(self.plan.header().schema.clone(), columns)?;
             census.parts.push(Part { members, cells });
         }
         Ok(census)
     }
 
     /// Goes on to the search for the majority near the minority, given the census of all chunks.
-    pub fn search(self, Census { matrix, mut parts }: Census) -> Result<Search> {
-        let (seed, Self { plan, method, .. }) = (self.method.seed(), self);
-        if matrix.sizes() != plan.class_sizes() {
+    pub fn search(self, Census { sizes, mut parts }: Census) -> Result<Search> {
+        let (seed, Self { plan, method, max_bytes, .. }) = (self.method.seed(), self);
+        if sizes != plan.class_sizes() {
             return Err(Error::Changed);
         }
         parts.sort_by_key(|part| part.members.first().copied());
         let cells = concat_batches(&plan.header().schema, parts.iter().map(|part| &part.cells))?;
-        let members = parts.into_iter().flat_map(|part| part.members);
-        let nursery = Nursery::new(Pool::new(&plan, cells, true)?, members, seed);
-        let survey = odg::stream::Survey::new(
-            matrix.with_names(&plan.class_names()),
-            method.resampler,
-            method.target,
-        )?;
+        let members = Vec::from_iter(parts.into_iter().flat_map(|part| part.members));
+        let (pool, encoder) = (Pool::new(&plan, cells, true)?, plan.encoder());
+        let values = encoder.encode(&pool.features, None)?;
+        let census = odg::stream::Census::new(&method.resampler, encoder.width(), max_bytes)?
+            .with_minority(
+                Matrix::new(&values, encoder.width())?,
+                &members,
+                sizes,
+                encoder.ranges(),
+            )?
+            .with_names(&plan.class_names());
+        drop(values);
+        let nursery = Nursery::new(pool, members.into_iter(), seed);
+        let survey = odg::stream::Survey::new(census, method.resampler, method.target)?;
         Ok(Search { plan, survey, nursery, seed })
     }
 }

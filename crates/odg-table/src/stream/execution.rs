@@ -7,6 +7,7 @@ use odg::stream::{Drawn, Fate};
 use odg_core::{Matrix, parallel::lock};
 
 use super::Search;
+use crate::piece::Piece;
 use crate::resample::edit::Edits;
 use crate::{Chunk, Provenance, Report, Result, Rows};
 
@@ -26,8 +27,12 @@ impl<'a> Execution<'a> {
     /// The rows of `chunk` as they go out.
     pub fn edit(&self, chunk: &Chunk) -> Result<Rows> {
         let plan = &self.search.plan;
-        let (classes, mut edits) = (plan.classes_of(&chunk.batch)?, Edits::default());
-        for (row, &class) in (0..).zip(&classes) {
+        self.edited(chunk, &plan.classes_of(chunk)?)?.into_rows(plan)
+    }
+
+    pub(super) fn edited(&self, chunk: &Chunk, classes: &[u32]) -> Result<Piece> {
+        let (plan, mut edits) = (&self.search.plan, Edits::default());
+        for (row, &class) in (0..).zip(classes) {
             match self.fates.fate(chunk.start + u64::from(row), class) {
                 Fate::Keep => {}
                 Fate::Remove => edits.removed.push(row),
@@ -44,7 +49,7 @@ impl<'a> Execution<'a> {
             lock(&self.rounded)[earlier * plan.encoder().width()..][..values.len()]
                 .copy_from_slice(&values);
         }
-        edits.apply(plan, chunk, &classes, moved.as_ref())
+        edits.apply(plan, chunk, classes, moved.as_ref())
     }
 
     /// The number of blocks of new rows.
@@ -54,6 +59,10 @@ impl<'a> Execution<'a> {
 
     /// One block of new rows.
     pub fn draw(&self, block: usize) -> Result<Rows> {
+        self.drawn(block)?.into_rows(&self.search.plan)
+    }
+
+    pub(super) fn drawn(&self, block: usize) -> Result<Piece> {
         let Search { plan, nursery, .. } = self.search;
         let Drawn { class, first, values, parents, partners } = self.fates.draw(block)?;
         let provenance =

@@ -13,6 +13,8 @@
 
 mod census;
 mod execution;
+mod held;
+mod passes;
 mod search;
 
 pub use odg::stream::Summary;
@@ -24,7 +26,7 @@ pub use self::census::{Census, Job};
 pub use self::execution::Execution;
 pub use self::search::Search;
 use crate::{
-    Chunk, Error, Method, Options, Output, Plan, Profile, Reader, Report, Result, Survey, pipeline,
+    Error, Method, Options, Output, Plan, Profile, Reader, Report, Result, Survey, pipeline,
 };
 
 /// The first pass: types the columns and counts the classes.
@@ -41,67 +43,13 @@ pub fn plan(reader: Reader, options: &Options, control: &Control) -> Result<Plan
 /// The other passes, for each of which `open` reads the table anew. The rows that are held stay
 /// within about `memory` bytes.
 pub fn resample(
-    open: impl Fn() -> Result<Reader>,
+    open: impl Fn() -> Result<Reader> + Sync,
     plan: Plan,
     method: Method,
     memory: u64,
     output: Output<'_>,
 ) -> Result<Report> {
-    let control = method.control().clone();
-    let job = Job::new(plan, method, memory)?;
-    let mut census = job.empty_census()?;
-    pipeline::run(
-        open()?.watched("counting", &control),
-        |chunk| job.census(&chunk),
-        |part| census.merge(part),
-    )?;
-
-    let search = job.search(census)?;
-    let mut summary = search.start();
-    if search.needs_pass() {
-        let encode = |chunk| Encoded::new(search.plan(), &chunk);
-        let add = |chunk: Encoded| search.add_encoded(&mut summary, &chunk);
-        pipeline::run(open()?.watched("searching", &control), encode, add)?;
-    }
-
-    enum Piece {
-        Chunk(Chunk),
-        Block(usize),
-    }
-    search.execute(summary, |execution| {
-        let chunks = open()?.watched("writing", &control).map(|chunk| chunk.map(Piece::Chunk));
-        let advance = control.stage("drawing", execution.blocks());
-        let blocks =
-            (0..execution.blocks()).map(|block| Ok(advance(1).map(|()| Piece::Block(block))?));
-        output.write(search.plan(), chunks.chain(blocks), |piece| match piece {
-            Piece::Chunk(chunk) => execution.edit(&chunk),
-            Piece::Block(block) => execution.draw(block),
-        })?;
-        execution.report()
-    })?
-}
-
-/// A chunk as rows of the matrix.
-struct Encoded {
-    start: u64,
-    width: usize,
-    values: Vec<f64>,
-    classes: Vec<u32>,
-}
-
-impl Encoded {
-    fn new(plan: &Plan, chunk: &Chunk) -> Result<Self> {
-        let (values, classes) = (plan.encode(&chunk.batch)?, plan.classes_of(&chunk.batch)?);
-        Ok(Self { start: chunk.start, width: plan.encoder().width(), values, classes })
-    }
-
-    fn view(&self) -> Result<odg::stream::Chunk<'_, f64>> {
-        Ok(odg::stream::Chunk::new(
-            self.start,
-            odg::Matrix::new(&self.values, self.width)?,
-            &self.classes,
-        )?)
-    }
+    passes::run(&open, Job::new(plan, method, memory)?, output)
 }
 
 /// A [`Profile`], [`Census`] or [`Summary`] as bytes, for the same release of this crate to read.

@@ -1,9 +1,9 @@
 //! The pass that gathers the majority rows near the minority.
 
 use odg::stream::{Summary, Survey};
-use odg_core::Seed;
+use odg_core::{Matrix, Seed};
 
-use super::{Encoded, Execution};
+use super::Execution;
 use crate::resample::nursery::Nursery;
 use crate::{Chunk, Plan, Result};
 
@@ -14,6 +14,13 @@ pub struct Search {
     pub(super) survey: Survey<f64>,
     pub(super) nursery: Nursery,
     pub(super) seed: Seed,
+}
+
+/// A chunk as rows of the matrix.
+pub(super) struct Encoded {
+    pub start: u64,
+    pub values: Vec<f64>,
+    pub classes: Vec<u32>,
 }
 
 impl Search {
@@ -34,11 +41,15 @@ impl Search {
 
     /// Adds what matters of `chunk` to `summary`.
     pub fn add(&self, summary: &mut Summary<f64>, chunk: &Chunk) -> Result<()> {
-        self.add_encoded(summary, &Encoded::new(&self.plan, chunk)?)
+        let (values, classes) = (self.plan.encode(chunk)?, self.plan.classes_of(chunk)?);
+        self.add_encoded(summary, Encoded { start: chunk.start, values, classes })
     }
 
-    pub(super) fn add_encoded(&self, summary: &mut Summary<f64>, chunk: &Encoded) -> Result<()> {
-        Ok(self.survey.add(summary, &chunk.view()?)?)
+    pub(super) fn add_encoded(&self, summary: &mut Summary<f64>, chunk: Encoded) -> Result<()> {
+        let rows = Matrix::new(&chunk.values, self.plan.encoder().width())?;
+        Ok(self
+            .survey
+            .add(summary, &odg::stream::Chunk::new(chunk.start, rows, &chunk.classes)?)?)
     }
 
     /// The search on the encoded rows, which merges summaries and thins them before they travel.

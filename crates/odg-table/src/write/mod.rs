@@ -8,8 +8,8 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 
-use self::parquet::ParquetWriter;
-use crate::{Error, Header, Plan, Result, Rows, pipeline};
+use crate::piece::{Cells, Piece};
+use crate::{Chunk, Error, Header, Plan, Result, Rows, pipeline};
 
 /// A format that can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,29 +68,37 @@ impl Output<'_> {
         self,
         plan: &Plan,
         items: impl Iterator<Item = Result<T>> + Send,
-        make: impl Fn(T) -> Result<Rows> + Sync,
+        make: impl Fn(T) -> Result<Piece> + Sync,
     ) -> Result<()> {
         let Self { sink, format, provenance } = self;
-        let finish = |rows: Rows| {
-            let batch =
-                if format == Format::Parquet { plan.typed(rows.batch)? } else { rows.batch };
-            if provenance { Rows { batch, ..rows }.with_provenance() } else { Ok(batch) }
+        let batch = |piece: Piece| {
+            let columns = piece.cells.into_columns();
+            let batch = if format == Format::Parquet {
+                plan.typed(columns)
+            } else {
+                plan.spelled(columns)
+            }?;
+            if provenance {
+                Rows { batch, provenance: piece.provenance }.with_provenance()
+            } else {
+                Ok(batch)
+            }
         };
-        let none = RecordBatch::new_empty(plan.header().schema.clone());
-        let schema = finish(Rows { batch: none, provenance: Vec::new() })?.schema();
+        let none = Chunk::new(RecordBatch::new_empty(plan.header().schema.clone()), 0);
+        let schema =
+            batch(Piece { cells: Cells::Untouched(none), provenance: Vec::new() })?.schema();
         match format {
             Format::Text { separator, gzip } => {
                 if plan.header().layout.as_ref().is_none_or(|layout| layout.named) {
                     sink.write_all(&text::pack(text::header(&schema, separator), gzip)?)?;
                 }
-                let encode = |item| text::pack(text::rows(&finish(make(item)?)?, separator)?, gzip);
+                let encode =
+                    |item| text::pack(text::rows(make(item)?, separator, provenance)?, gzip);
                 pipeline::run(items, encode, |bytes| Ok(sink.write_all(&bytes)?))?;
             }
-            Format::Parquet => {
-                let mut writer = ParquetWriter::new(&mut *sink, schema)?;
-                pipeline::run(items, |item| finish(make(item)?), |batch| writer.write(&batch))?;
-                writer.close()?;
-            }
+            Format::Parquet => parquet::write(&mut *sink, schema, |encoder| {
+                pipeline::run(items, |item| batch(make(item)?), |batch| encoder.add(&batch))
+            })?,
         }
         Ok(sink.flush()?)
     }

@@ -1,19 +1,19 @@
-//! Batches to delimited text.
+//! Rows to delimited text.
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::ops::Range;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, StringArray};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, Float64Array, StringArray};
 use arrow_schema::Schema;
 use flate2::{Compression, write::GzEncoder};
 use memchr::{memchr, memchr3};
-use odg_core::parallel;
 
-use crate::Result;
 use crate::cell::text::strings;
+use crate::piece::{Cells, Piece};
+use crate::{Provenance, Result};
 
-const ROWS_PER_TILE: usize = 512;
+const LONGEST_FLOAT: usize = "-2.2250738585072014e-308".len();
 
 fn needs_quotes(bytes: &[u8], separator: u8) -> bool {
     memchr3(separator, b'"', b'\n', bytes).or_else(|| memchr(b'\r', bytes)).is_some()
@@ -31,57 +31,75 @@ pub(super) fn header(schema: &Schema, separator: u8) -> Vec<u8> {
     (names.join(&char::from(separator).to_string()) + "\n").into_bytes()
 }
 
-/// A column's cells as they stand in the file. One scan spares most columns a check of each cell.
-fn as_written(array: &ArrayRef, separator: u8) -> Result<StringArray> {
-    let cells = strings(array)?;
-    let offsets = cells.value_offsets();
-    let bytes = &cells.value_data()[offsets[0] as usize..offsets[cells.len()] as usize];
-    if cells.null_count() == 0 && !needs_quotes(bytes, separator) {
-        return Ok(cells);
-    }
-    Ok(StringArray::from_iter_values(
-        cells.iter().map(|cell| quote(cell.unwrap_or_default(), separator)),
-    ))
+/// A column as it goes into the file.
+enum Column {
+    Floats(Float64Array),
+    Written(StringArray),
 }
 
-pub(super) fn rows(batch: &RecordBatch, separator: u8) -> Result<Vec<u8>> {
-    let columns = batch.columns().iter().map(|array| as_written(array, separator));
-    let columns = columns.collect::<Result<Vec<_>>>()?;
-    let size = |column: &StringArray| {
-        let offsets = column.value_offsets();
-        (offsets[column.len()] - offsets[0]) as usize + column.len()
-    };
-    let mut out = Vec::with_capacity(columns.iter().map(size).sum());
-    for rows in parallel::blocks(batch.num_rows(), ROWS_PER_TILE) {
-        push_tile(&columns, rows, separator, &mut out);
+impl Column {
+    fn new(array: &ArrayRef, separator: u8) -> Result<Self> {
+        let is_in_floats = separator.is_ascii_alphanumeric() || b"+-.".contains(&separator);
+        if let Some(floats) = array.as_primitive_opt().filter(|_| !is_in_floats) {
+            return Ok(Self::Floats(Float64Array::clone(floats)));
+        }
+        let cells = strings(array)?;
+        // One scan spares most columns a check of each cell.
+        if cells.null_count() == 0 && !needs_quotes(bytes_of(&cells), separator) {
+            return Ok(Self::Written(cells));
+        }
+        let quoted = cells.iter().map(|cell| quote(cell.unwrap_or_default(), separator));
+        Ok(Self::Written(StringArray::from_iter_values(quoted)))
     }
-    Ok(out)
-}
 
-/// Going row by row would read from every column at once, and miss the cache in each. So the rows
-/// are laid out first, and then filled in column by column.
-fn push_tile(columns: &[StringArray], rows: Range<usize>, separator: u8, out: &mut Vec<u8>) {
-    let spans = |column| {
-        let offsets = &StringArray::value_offsets(column)[rows.start..=rows.end];
-        offsets.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
-    };
-    let mut cursors = vec![0; rows.len()];
-    for column in columns {
-        cursors.iter_mut().zip(spans(column)).for_each(|(length, span)| *length += span.len() + 1);
-    }
-    let mut end = out.len();
-    for cursor in &mut cursors {
-        (*cursor, end) = (end, end + *cursor);
-    }
-    out.resize(end, separator);
-    for column in columns {
-        let bytes = column.value_data();
-        for (cursor, span) in cursors.iter_mut().zip(spans(column)) {
-            let start = std::mem::replace(cursor, *cursor + span.len() + 1);
-            out[start..start + span.len()].copy_from_slice(&bytes[span]);
+    /// The most bytes that it takes, with its separators.
+    fn size(&self) -> usize {
+        match self {
+            Self::Floats(floats) => floats.len() * (LONGEST_FLOAT + 1),
+            Self::Written(cells) => bytes_of(cells).len() + cells.len(),
         }
     }
-    cursors.into_iter().for_each(|end| out[end - 1] = b'\n');
+}
+
+fn bytes_of(cells: &StringArray) -> &[u8] {
+    let offsets = cells.value_offsets();
+    &cells.value_data()[offsets[0] as usize..offsets[cells.len()] as usize]
+}
+
+pub(super) fn rows(piece: Piece, separator: u8, provenance: bool) -> Result<Vec<u8>> {
+    if let (Cells::Untouched(chunk), false) = (&piece.cells, provenance)
+        && let Some(text) = chunk.grid().and_then(|grid| grid.as_written(separator))
+    {
+        return Ok(text.into());
+    }
+    let mut arrays = piece.cells.into_columns();
+    arrays.extend(provenance.then(|| Provenance::columns(&piece.provenance)).into_iter().flatten());
+    let columns = arrays.iter().map(|array| Column::new(array, separator));
+    let columns = columns.collect::<Result<Vec<_>>>()?;
+    let mut out = Vec::with_capacity(columns.iter().map(Column::size).sum());
+    let mut digits = zmij::Buffer::new();
+    let floats = columns.iter().filter_map(|column| {
+        if let Column::Floats(floats) = column { Some(&floats.values()[..]) } else { None }
+    });
+    let (floats, mut values) = (Vec::from_iter(floats), Vec::new());
+    for row in 0..piece.provenance.len() {
+        values.clear();
+        values.extend(floats.iter().rev().map(|floats| floats[row]));
+        for column in &columns {
+            let cell = match column {
+                Column::Floats(floats) => values
+                    .pop()
+                    .filter(|_| floats.is_valid(row))
+                    .map_or("", |value| digits.format(value)),
+                Column::Written(cells) => cells.value(row),
+            };
+            out.extend_from_slice(cell.as_bytes());
+            out.push(separator);
+        }
+        out.pop();
+        out.push(b'\n');
+    }
+    Ok(out)
 }
 
 /// Gzip members may follow one another, so each thread compresses its own.

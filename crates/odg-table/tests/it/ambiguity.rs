@@ -26,7 +26,7 @@ fn a_first_row_with_a_class_of_its_own_is_a_header_or_refused() {
         assert_eq!(load(&below(top)).plan().rows(), 60, "{top}");
     }
     for top in ["2020,2019,churn", ",,y", "?,32.84,rare", "1.5,32.84,rare", "?,?,rare"] {
-        assert!(refusal(&below(top)).contains("`--header yes` or `--header no`"), "{top}");
+        assert!(refusal(&below(top)).contains("whether the file has a header"), "{top}");
         for (header, classes) in [(true, 2), (false, 3)] {
             let options = ReadOptions { header: Some(header), separator: None };
             let (file, control) = (Cursor::new(below(top)), Control::default());
@@ -114,7 +114,7 @@ fn doubtful_classes_are_refused_unless_taken_verbatim() {
     let verbatim = Options { categorical: vec!["y".into()], ..Options::default() };
     for (text, cause) in [
         ("x,y\n1.5,Yes\n2,No\n3,missing\n", "no class in 1 of its rows (line 4"),
-        ("x,y\n1.5,AA\n2,Aa\n3,aa\n", "`--categorical`"),
+        ("x,y\n1.5,AA\n2,Aa\n3,aa\n", "make the column categorical"),
     ] {
         assert!(refusal(text).contains(cause), "{text}");
         assert_eq!(try_load(text, &verbatim).unwrap().plan().classes().len(), 3);

@@ -141,7 +141,7 @@ fn the_plan_is_the_same_however_the_rows_are_cut() {
     };
     let table = Table::from_bytes(csv("amount;price;level;odd;even;day;class", 5000, row)).unwrap();
     let survey = Survey::new(table.header(), &Options::default()).unwrap();
-    let batch = &table.chunks()[0].batch;
+    let batch = table.chunks()[0].batch().unwrap();
     let plan = |size: usize| {
         let mut profile = Profile::default();
         for start in (0..5000).step_by(size).rev() {

@@ -7,6 +7,7 @@ mod reading;
 mod resampling;
 mod streaming;
 mod voting;
+mod writing;
 
 use odg::{Control, Recipe, Scaling, Seed};
 use odg_table::{Format, Labelled, Method, Options, Output, Result, Table};

@@ -18,8 +18,13 @@ fn names(table: &Table) -> Vec<String> {
 }
 
 fn cells(table: &Table, column: usize) -> Vec<String> {
-    let arrays = table.chunks().iter().map(|chunk| chunk.batch.column(column).as_string::<i32>());
-    arrays.flat_map(|array| array.iter().map(|cell| cell.unwrap().to_owned())).collect()
+    let arrays = Vec::from_iter(
+        table
+            .chunks()
+            .iter()
+            .map(|chunk| chunk.batch().unwrap().column(column).as_string::<i32>().clone()),
+    );
+    arrays.iter().flatten().map(|cell| cell.unwrap().to_owned()).collect()
 }
 
 #[test]

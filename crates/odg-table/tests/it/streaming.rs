@@ -27,7 +27,7 @@ fn travel<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
 #[test]
 fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory() {
     let data = load(&customers(700));
-    let (header, whole) = (data.table().header(), &data.table().chunks()[0].batch);
+    let (header, whole) = (data.table().header(), data.table().chunks()[0].batch().unwrap());
     let chunks = Vec::from_iter(
         (0..700)
             .step_by(93)
@@ -45,11 +45,8 @@ fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory()
     };
     for name in METHODS {
         let job = Job::new(survey.plan(&profile).unwrap(), method(name), MEMORY).unwrap();
-        let mut census: Census = job.empty_census().unwrap();
-        chunks
-            .iter()
-            .rev()
-            .for_each(|chunk| census.merge(travel(&job.census(chunk).unwrap())).unwrap());
+        let mut census = Census::default();
+        chunks.iter().rev().for_each(|chunk| census.merge(travel(&job.census(chunk).unwrap())));
         let search = job.search(travel(&census)).unwrap();
         let mut summary = search.start();
         for chunk in chunks.iter().rev() {
@@ -111,4 +108,24 @@ fn what_cannot_stream_is_refused_before_any_pass() {
         refusal(Method { levels: Levels::Smotenc, ..method("smote") }, MEMORY).contains("SMOTE-NC")
     );
     assert!(refusal(method("smote"), 1000).contains("their 20 rows"));
+}
+
+#[test]
+fn passes_over_a_table_in_memory_write_the_same_bytes() {
+    // One row in a hundred stays in the minority, and the rows fill several chunks.
+    let text = customers(20_000);
+    let rare = |(line, row): (usize, &str)| match line % 100 {
+        0 => row.to_owned(),
+        _ => row.replace("\tyes", "\tno"),
+    };
+    let data = load(&String::from_iter(text.split_inclusive('\n').enumerate().map(rare)));
+    assert!(data.table().chunks().len() > 1 && data.plan().classes()[1].rows == 200);
+    for name in METHODS {
+        let method = Method { target: odg::Target::ratio(0.05), ..method(name) };
+        let mut bytes = Vec::new();
+        let output = Output { sink: &mut bytes, format: TSV, provenance: true };
+        let report = data.resample_into(&method, output).unwrap();
+        assert!(bytes == written(&data, &method, TSV), "{name}");
+        assert_eq!(&report, data.resample(&method).unwrap().report(), "{name}");
+    }
 }

@@ -4,6 +4,7 @@ use odg::stream::{Census, Chunk, Fate, Plan, Survey};
 use odg::*;
 use odg_testkit::proptest::prelude::{Strategy, prop_assert, prop_assert_eq};
 use odg_testkit::proptest::sample::select;
+use odg_testkit::reference::ranked;
 use odg_testkit::{Awkward, Checked, Layout, Sample, awkward, bits, for_all, recipes};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -200,4 +201,28 @@ fn a_bad_value_is_named_by_its_row_in_the_whole_input() {
 fn a_class_that_grows_can_lose_its_real_rows_as_in_memory() {
     let data = Awkward::blobs(&[12, 6, 1], 2);
     compare::<f64>(&recipe("ccr energy=100 cleaner=remove"), &data, 1.0, 1 << 20).unwrap();
+}
+
+/// Most rows of a rare class have only opponents around them after a small part of the input.
+#[test]
+fn enclosed_rows_end_their_search_without_changing_the_result() {
+    let data = Awkward { seed: 5, ..Awkward::blobs(&[9_000, 90], 7) };
+    for name in ["odg-local", "odg", "borderline1", "borderline2", "adasyn"] {
+        compare::<f64>(&recipe(name), &data, 0.05, 1 << 20).unwrap();
+    }
+    let sample = data.sample::<f64>();
+    let (matrix, rows) = (sample.matrix().unwrap(), sample.rows_where(|class| class == 1));
+    let (space, control) =
+        (sample.space(Scaling::None, Metric::Euclidean).unwrap(), Control::default());
+    let context = neighbors::Context { space: &space, index: &neighbors::Auto, control: &control };
+    let everyone = neighbors::Cloud::new(matrix.into(), context).into();
+    let dbscan = cluster::Dbscan::default();
+    let scene = Scene::new(everyone, &sample.classes, &rows, &dbscan, Seed(0)).unwrap();
+    let share = |&row: &RowId| {
+        let hits = ranked(&space, matrix.into(), matrix.row(row), 6);
+        hits[1..6].iter().filter(|hit| scene.is_opponent(hit.row)).count() as f64 / 5.0
+    };
+    let expected = Vec::from_iter(rows.iter().map(share));
+    assert!(expected.contains(&1.0) && expected.iter().any(|&share| share < 1.0));
+    assert_eq!(scene.opposition(5).unwrap(), expected);
 }

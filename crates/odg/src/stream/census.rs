@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use odg_core::{Error, Float, Matrix, Ranges, Result};
 
 use super::held::Held;
@@ -14,8 +16,8 @@ pub struct Census<F> {
     extremes: Vec<f64>,
     pub(super) held: Held<F>,
     pub(super) max_rows: usize,
-    /// The classes that are known not to need their rows held.
-    skipped: Vec<u32>,
+    /// The classes that were counted without their rows.
+    incomplete: BTreeSet<usize>,
     holds_rows: bool,
 }
 
@@ -30,27 +32,39 @@ impl<F: Float> Census<F> {
             extremes: Vec::new(),
             held: Held::new(columns),
             max_rows: max_bytes / columns.saturating_mul(size_of::<F>()).saturating_add(12),
-            skipped: Vec::new(),
+            incomplete: BTreeSet::new(),
             holds_rows: matches!(resampler.streamed()?, Streamed::Oversample(_)),
         })
     }
 
-    /// Never holds the rows of these classes, for a caller who knows that they will not grow.
-    #[must_use]
-    pub fn skipping(self, classes: impl IntoIterator<Item = u32>) -> Self {
-        Self { skipped: classes.into_iter().collect(), ..self }
+    /// Turns an empty census into a whole one, for a caller who has gathered the rows of the classes
+    /// that grow. `members` has the number in the whole input and the class of each of those
+    /// `rows`; `sizes` and `ranges` are those of the whole input.
+    pub fn with_minority(
+        mut self,
+        rows: Matrix<'_, F>,
+        members: &[(u64, u32)],
+        sizes: Vec<usize>,
+        ranges: &Ranges,
+    ) -> Result<Self> {
+        let (numbers, classes): (Vec<u64>, Vec<u32>) = members.iter().copied().unzip();
+        self.add(&Chunk::new(0, rows, &classes)?)?;
+        if self.held.len() != numbers.len() {
+            return Err(self.too_large());
+        }
+        self.sizes.resize(self.sizes.len().max(sizes.len()), 0);
+        Error::check_length("class sizes", self.sizes.len(), sizes.len())?;
+        self.incomplete =
+            (0..sizes.len()).filter(|&class| self.sizes[class] != sizes[class]).collect();
+        (self.held.numbers, self.sizes) = (numbers, sizes);
+        self.widen(ranges)?;
+        Ok(self)
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.
     #[must_use]
     pub fn with_names(self, names: &[String]) -> Self {
         Self { names: names.to_vec(), ..self }
-    }
-
-    /// Scales columns as if they also spanned `ranges`.
-    pub fn with_ranges(mut self, ranges: &Ranges) -> Result<Self> {
-        self.widen(ranges)?;
-        Ok(self)
     }
 
     /// The number of rows seen of each class.
@@ -76,9 +90,7 @@ impl<F: Float> Census<F> {
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.widen(&other.ranges())?;
         other.sizes.iter().enumerate().for_each(|(class, &rows)| self.count(class, rows));
-        self.skipped.extend(
-            other.skipped.iter().filter(|class| !self.skipped.contains(class)).collect::<Vec<_>>(),
-        );
+        self.incomplete.extend(&other.incomplete);
         self.held.append(&other.held)?;
         self.let_go()
     }
@@ -91,9 +103,7 @@ impl<F: Float> Census<F> {
 
     /// Whether all rows of `class` are held.
     pub(super) fn holds(&self, class: usize) -> bool {
-        self.holds_rows
-            && self.sizes[class] <= self.max_rows
-            && !self.skipped.contains(&(class as u32))
+        self.holds_rows && self.sizes[class] <= self.max_rows && !self.incomplete.contains(&class)
     }
 
     pub(super) fn too_large(&self) -> Error {

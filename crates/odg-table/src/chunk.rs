@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch, StringArray, UInt32Array};
+use arrow_schema::SchemaRef;
+use arrow_select::take::take;
+
+use crate::grid::Grid;
+use crate::{Place, Result};
+
+/// How many rows make a chunk that is worth a thread and still fits the processor's cache.
+pub(crate) fn rows_per_chunk(columns: usize) -> usize {
+    ((1 << 18) / columns.max(1)).clamp(256, 1 << 15)
+}
+
+/// Consecutive rows of a table.
+#[derive(Debug, Clone)]
+pub struct Chunk {
+    cells: Cells,
+    /// The position of the first in the whole table.
+    pub start: u64,
+}
+
+#[derive(Debug, Clone)]
+enum Cells {
+    Arrow(RecordBatch),
+    Text(Arc<Grid>, SchemaRef),
+}
+
+impl Chunk {
+    /// The rows of `batch`, the first of which is row `start` of its table.
+    pub fn new(batch: RecordBatch, start: u64) -> Self {
+        Self { cells: Cells::Arrow(batch), start }
+    }
+
+    pub(crate) fn of_text(grid: Grid, schema: SchemaRef) -> Self {
+        Self { cells: Cells::Text(Arc::new(grid), schema), start: 0 }
+    }
+
+    /// The rows. Those of a text file are copied into columns for it.
+    pub fn batch(&self) -> Result<RecordBatch> {
+        Ok(RecordBatch::try_new(self.schema().clone(), self.columns())?)
+    }
+
+    fn schema(&self) -> &SchemaRef {
+        match &self.cells {
+            Cells::Arrow(batch) => batch.schema_ref(),
+            Cells::Text(_, schema) => schema,
+        }
+    }
+
+    /// The cells, if they are those of a text file.
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        if let Cells::Text(grid, _) = &self.cells { Some(grid) } else { None }
+    }
+
+    pub(crate) fn column(&self, column: usize) -> ArrayRef {
+        match &self.cells {
+            Cells::Arrow(batch) => batch.column(column).clone(),
+            Cells::Text(grid, _) => Arc::new(StringArray::from_iter_values(
+                (0..self.rows()).map(|row| grid.cell(row, column)),
+            )),
+        }
+    }
+
+    pub(crate) fn columns(&self) -> Vec<ArrayRef> {
+        (0..self.width()).map(|column| self.column(column)).collect()
+    }
+
+    /// The cells of one column in the rows at these positions.
+    pub(crate) fn take(&self, column: usize, rows: &UInt32Array) -> Result<ArrayRef> {
+        let positions = rows.values().iter().map(|&row| row as usize);
+        Ok(match &self.cells {
+            Cells::Arrow(batch) => take(batch.column(column), rows, None)?,
+            Cells::Text(grid, _) => {
+                Arc::new(StringArray::from_iter_values(positions.map(|row| grid.cell(row, column))))
+            }
+        })
+    }
+
+    /// The rows at these positions.
+    pub(crate) fn take_rows(&self, rows: impl IntoIterator<Item = u32>) -> Result<RecordBatch> {
+        let rows = UInt32Array::from_iter_values(rows);
+        let columns = (0..self.width()).map(|column| self.take(column, &rows));
+        Ok(RecordBatch::try_new(self.schema().clone(), columns.collect::<Result<_>>()?)?)
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.schema().fields().len()
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        match &self.cells {
+            Cells::Arrow(batch) => batch.num_rows(),
+            Cells::Text(grid, _) => grid.lines.len(),
+        }
+    }
+
+    pub(crate) fn end(&self) -> u64 {
+        self.start + self.rows() as u64
+    }
+
+    /// The memory that the rows take, as cells and as features.
+    pub(crate) fn bytes_with_features(&self) -> u64 {
+        let cells = match &self.cells {
+            Cells::Arrow(batch) => batch.get_array_memory_size(),
+            Cells::Text(grid, _) => grid.bytes(),
+        };
+        (cells + 8 * self.rows() * (self.width() + 2)) as u64
+    }
+
+    pub(crate) fn place(&self, row: usize) -> Place {
+        self.grid().map_or(Place::Row(self.start + row as u64), |grid| Place::Line(grid.lines[row]))
+    }
+}

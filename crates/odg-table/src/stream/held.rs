@@ -1,0 +1,56 @@
+//! Passes over a table that is in memory, which spare it the matrices of all rows and all new rows.
+
+use odg_core::{Control, Footprint};
+
+use super::Job;
+use super::passes::{self, Source};
+use crate::{Chunk, Labelled, Method, Output, Plan, Report, Result};
+
+/// Around a minority of more than one row in this many, one search of the whole table is faster.
+const RARE: usize = 50;
+
+impl Labelled {
+    /// Writes the rows of [`Self::resample`], in less time and memory where the method allows.
+    pub fn resample_into(&self, method: &Method, output: Output<'_>) -> Result<Report> {
+        if self.suits_passes(method) {
+            return passes::run(
+                self,
+                Job::new(self.plan().clone(), method.clone(), u64::MAX)?,
+                output,
+            );
+        }
+        let resampled = self.resample(method)?;
+        resampled.write(output)?;
+        Ok(resampled.report().clone())
+    }
+
+    /// Whether passes give the same rows, and sooner.
+    fn suits_passes(&self, method: &Method) -> bool {
+        let sizes = self.plan().class_sizes();
+        let minority = match method.additions(&sizes)[..] {
+            [(1..), 0] => sizes[0],
+            [0, (1..)] => sizes[1],
+            _ => return false,
+        };
+        let searches = method.resampler.footprint() != Footprint::NOTHING;
+        method.check_streamable().is_ok() && (!searches || minority * RARE <= self.table().rows())
+    }
+}
+
+impl Source for Labelled {
+    fn chunks(
+        &self,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
+        Ok(self.table().watched(stage, control))
+    }
+
+    fn classes_of(&self, _: &Plan, chunk: &Chunk) -> Result<Vec<u32>> {
+        Ok(self.classes_in(chunk).to_vec())
+    }
+
+    fn encode(&self, plan: &Plan, chunk: &Chunk) -> Result<Vec<f64>> {
+        Ok(plan.encoder().encode(self.features_in(chunk), None)?)
+    }
+}

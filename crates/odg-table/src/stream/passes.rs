@@ -1,0 +1,74 @@
+//! Runs the passes after the first on this machine.
+
+use odg_core::Control;
+
+use super::search::Encoded;
+use super::{Census, Job};
+use crate::{Chunk, Output, Plan, Reader, Report, Result, pipeline};
+
+/// A table that can be gone through several times.
+pub(crate) trait Source: Sync {
+    /// The chunks, with their progress reported as `stage`.
+    fn chunks(
+        &self,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send>;
+
+    fn classes_of(&self, plan: &Plan, chunk: &Chunk) -> Result<Vec<u32>> {
+        plan.classes_of(chunk)
+    }
+
+    fn encode(&self, plan: &Plan, chunk: &Chunk) -> Result<Vec<f64>> {
+        plan.encode(chunk)
+    }
+}
+
+impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
+    fn chunks(
+        &self,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
+        Ok(self()?.watched(stage, control))
+    }
+}
+
+/// The rows that make one piece of the output.
+enum Span {
+    Chunk(Chunk),
+    Block(usize),
+}
+
+pub(crate) fn run(source: &impl Source, job: Job, output: Output<'_>) -> Result<Report> {
+    let (control, mut census) = (job.method.control().clone(), Census::default());
+    let count = |chunk| job.census_of(&chunk, source.classes_of(&job.plan, &chunk)?);
+    pipeline::run(source.chunks("counting", &control)?, count, |part| {
+        census.merge(part);
+        Ok(())
+    })?;
+
+    let search = job.search(census)?;
+    let (plan, mut summary) = (search.plan(), search.start());
+    if search.needs_pass() {
+        let encode = |chunk: Chunk| {
+            let (values, classes) =
+                (source.encode(plan, &chunk)?, source.classes_of(plan, &chunk)?);
+            Ok(Encoded { start: chunk.start, values, classes })
+        };
+        let add = |chunk| search.add_encoded(&mut summary, chunk);
+        pipeline::run(source.chunks("searching", &control)?, encode, add)?;
+    }
+
+    search.execute(summary, |execution| {
+        let chunks = source.chunks("writing", &control)?.map(|chunk| chunk.map(Span::Chunk));
+        let advance = control.stage("drawing", execution.blocks());
+        let blocks =
+            (0..execution.blocks()).map(|block| Ok(advance(1).map(|()| Span::Block(block))?));
+        output.write(plan, chunks.chain(blocks), |span| match span {
+            Span::Chunk(chunk) => execution.edited(&chunk, &source.classes_of(plan, &chunk)?),
+            Span::Block(block) => execution.drawn(block),
+        })?;
+        execution.report()
+    })?
+}
