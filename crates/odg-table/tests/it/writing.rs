@@ -78,7 +78,7 @@ fn a_file_holds_the_cells_that_a_caller_gets() {
 
 #[test]
 fn a_clean_file_is_the_start_of_its_output() {
-    let file = measurements(40_000);
+    let file = measurements(60_000);
     let data = load(&file);
     assert!(data.table().chunks().len() > 1);
     assert!(write(&data, "smote", text(b',')).starts_with(file.as_bytes()));
