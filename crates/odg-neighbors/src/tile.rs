@@ -11,7 +11,7 @@ use odg_core::{Float, Metric, Points, RowId, Space};
 use crate::collector::Collector;
 use crate::scores::{Ruler, error_share, reflect, select, unit_scale};
 use crate::screen::Screen;
-use crate::sieve::{self, Sieve};
+use crate::sieve::{Batch, Sieve};
 use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 
 /// Past this length in tile units, `f32` could overflow, and the filter passes every row.
@@ -37,7 +37,7 @@ pub(crate) struct Tile {
 /// A block's queries, laid out for scanning, and the buffers that scans reuse.
 pub(crate) struct Scanner {
     pub screen: Screen,
-    sieve: sieve::Buffers,
+    batch: Batch,
     /// The queries and the space's weights, padded to whole quads.
     rows: Vec<[f64; QUAD]>,
     weights: Vec<[f64; QUAD]>,
@@ -68,7 +68,7 @@ impl Scanner {
         weights.as_flattened_mut()[..space.columns()].copy_from_slice(space.weights());
         Self {
             screen: Screen::new(collector),
-            sieve: sieve::Buffers::default(),
+            batch: Batch::default(),
             rows,
             weights,
             packed: Vec::new(),
@@ -147,7 +147,7 @@ impl Tile {
                 queries,
                 slots,
                 mirror.as_deref_mut(),
-                &mut scanner.sieve,
+                &mut scanner.batch,
             )
         });
         match left.as_deref().unwrap_or(slots) {

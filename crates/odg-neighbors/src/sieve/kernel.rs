@@ -7,8 +7,9 @@ use std::arch::x86_64::__m256i;
 use bytemuck::cast;
 use pulp::x86::V3;
 
+use super::batch::Task;
 use super::rounding::LINES_PER_STRETCH;
-use super::{Buffers, QUERIES, ROWS};
+use super::{QUERIES, ROWS};
 
 /// A sum for each of [`QUERIES`] queries and [`ROWS`] rows.
 type Sums = [[__m256i; 2]; QUERIES];
@@ -21,32 +22,29 @@ impl Kernel {
         V3::try_new().map(Self)
     }
 
-    /// Fills in the `passes` of the first `sets` times [`QUERIES`] queries: the rows whose sum is
-    /// within the query's limit or, if rows have limits, their own.
-    pub fn run(self, rows: &[[u16; ROWS]], shift: u32, sets: usize, buffers: &mut Buffers) {
+    /// Fills in the `passes`: the rows whose sum is within the query's limit or their own.
+    pub fn run(self, task: Task<'_>, passes: &mut [[u32; QUERIES]]) {
         // Each case gets a loop of its own, whose sums then stay in registers.
-        match (shift, buffers.row_limits.is_empty()) {
-            (0, true) => self.fill::<false, false>(rows, shift, sets, buffers),
-            (0, false) => self.fill::<false, true>(rows, shift, sets, buffers),
-            _ => self.fill::<true, true>(rows, shift, sets, buffers),
+        match (task.shift, task.row_limits.is_empty()) {
+            (0, true) => self.fill::<false, false>(task, passes),
+            (0, false) => self.fill::<false, true>(task, passes),
+            _ => self.fill::<true, true>(task, passes),
         }
     }
 
     fn fill<const STRETCHES: bool, const ROW_LIMITS: bool>(
         self,
-        rows: &[[u16; ROWS]],
-        shift: u32,
-        sets: usize,
-        buffers: &mut Buffers,
+        task: Task<'_>,
+        passes: &mut [[u32; QUERIES]],
     ) {
-        let Buffers { queries, limits, passes, row_limits, rounded, .. } = buffers;
-        let (lines, groups) = (rounded.len(), rows.len() / rounded.len());
+        let Task { lines, shift, rows, row_limits, queries, limits } = task;
+        let groups = rows.len() / lines;
         self.0.vectorize(
             #[inline(always)]
             || {
                 for (group, rows) in rows.chunks_exact(lines).enumerate() {
                     let own = row_limits.get(group).filter(|_| ROW_LIMITS).unwrap_or(&[0; ROWS]);
-                    let queries = queries.chunks_exact(lines).zip(&limits[..sets]);
+                    let queries = queries.chunks_exact(lines).zip(limits);
                     for (set, (queries, limits)) in queries.enumerate() {
                         passes[set * groups + group] = match STRETCHES {
                             true => self.within_all(rows, queries, shift, limits, own),

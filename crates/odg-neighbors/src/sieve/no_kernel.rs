@@ -1,6 +1,7 @@
 //! Other processors have no kernel, and so no sieve.
 
-use super::{Buffers, ROWS};
+use super::QUERIES;
+use super::batch::Task;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {}
@@ -10,7 +11,7 @@ impl Kernel {
         None
     }
 
-    pub fn run(self, _: &[[u16; ROWS]], _: u32, _: usize, _: &mut Buffers) {
+    pub fn run(self, _: Task<'_>, _: &mut [[u32; QUERIES]]) {
         match self {}
     }
 }

@@ -1,6 +1,7 @@
 use odg::neighbors::{Auto, Gemm, KdTree};
-use odg::{Control, Error, Float, Matrix, Metric, NeighborIndex, Scaling, Space};
+use odg::{Control, Error, Float, Matrix, Metric, NeighborIndex, Scaling, Seed, Space};
 use odg_testkit::proptest::prop_assert;
+use odg_testkit::reference::ranked;
 use odg_testkit::{Awkward, awkward, check_index, check_index_at_scale, for_all, geometries};
 
 use crate::common::in_both_types;
@@ -77,5 +78,23 @@ fn a_cancelled_search_stops() {
         let searcher = Auto.build(points, &space, &control).unwrap();
         control.cancel();
         assert_eq!(searcher.nearest(points, 3).unwrap_err(), Error::Cancelled);
+    }
+}
+
+/// On the diagonal, every rounding error of a coarse filter points along the distance.
+#[test]
+fn rows_that_round_apart_are_still_found() {
+    for (columns, metric) in [(16, Metric::Euclidean), (16, Metric::L1), (131, Metric::Euclidean)] {
+        let place = |row: u64| Seed(1).child(row).0 as f64 / u64::MAX as f64;
+        let values = Vec::from_iter((0..2_300).flat_map(|row| vec![place(row); columns]));
+        let (queries, points) = values.split_at(300 * columns);
+        let [queries, points] = [queries, points].map(|rows| Matrix::new(rows, columns).unwrap());
+        let space = Space::fit(points, Scaling::None, metric).unwrap();
+        let expected =
+            Vec::from_iter(queries.iter().map(|row| ranked(&space, points.into(), row, 3)));
+        let radii = Vec::from_iter(expected.iter().map(|hits| hits[2].distance));
+        let searcher = Auto.build(points.into(), &space, &Control::default()).unwrap();
+        let found = searcher.within(queries.into(), &radii).unwrap();
+        assert!(found.iter().eq(expected.iter().map(|hits| &hits[..3])), "{columns} {metric:?}");
     }
 }

@@ -1,0 +1,150 @@
+//! Queries, rounded to the steps of the tile that they are about to meet.
+
+use odg_core::Space;
+
+use super::gauge::Gauge;
+use super::kernel::Kernel;
+use super::rounding::{EDGE, Line, Side, lines, round};
+use super::{MARGIN, QUERIES, ROWS};
+use crate::screen::Screen;
+use crate::simd::{LANES, greater};
+
+/// Some queries of a block. Its buffers serve tile after tile.
+#[derive(Default)]
+pub(crate) struct Batch {
+    /// The centre of the block, in steps, and the steps in one of its units.
+    origin: Vec<f32>,
+    magnify: f32,
+    /// The lines of one group of queries.
+    rounded: Vec<Line>,
+    /// For each [`QUERIES`] queries, their lines, and the largest sums that pass.
+    queries: Vec<[u32; QUERIES]>,
+    limits: Vec<[u32; QUERIES]>,
+    /// The same limits for the tile's rows, if they are queries too.
+    row_limits: Vec<[u16; ROWS]>,
+    passes: Vec<[u32; QUERIES]>,
+    /// How many tiles in a row were too fine for their sieves, and how many more to pass by unsifted.
+    failures: usize,
+    pause: usize,
+}
+
+/// What the kernel works on.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "there is no kernel"))]
+pub(super) struct Task<'a> {
+    /// The lines of one point.
+    pub lines: usize,
+    pub shift: u32,
+    pub rows: &'a [[u16; ROWS]],
+    pub row_limits: &'a [[u16; ROWS]],
+    pub queries: &'a [[u32; QUERIES]],
+    pub limits: &'a [[u32; QUERIES]],
+}
+
+impl Batch {
+    /// With no more queries than this, their lines stay in the cache.
+    pub(super) const CAPACITY: usize = 96;
+
+    pub(super) fn is_worth_trying(&mut self) -> bool {
+        let is_due = self.pause == 0;
+        self.pause = self.pause.saturating_sub(1);
+        is_due
+    }
+
+    /// Notes whether a sieve spared most queries the finer filter.
+    pub(super) fn record(&mut self, has_helped: bool) {
+        self.failures = if has_helped { 0 } else { self.failures + 1 };
+        self.pause = self.failures.saturating_sub(1).pow(2);
+    }
+
+    /// Prepares for a tile with this `centre`, and `scale` steps in a normalised length of 1. Tells
+    /// whether `f32` can place the queries there within the [`MARGIN`].
+    pub(super) fn aim(
+        &mut self,
+        screen: &Screen,
+        centre: &[f64],
+        scale: f64,
+        space: &Space,
+    ) -> bool {
+        let (magnify, mut length) = (scale / screen.scale, 0.0);
+        self.origin.clear();
+        for ((block, tile), weight) in screen.centre.iter().zip(centre).zip(space.weights()) {
+            let steps = (block - tile) * weight * scale;
+            length += steps * steps;
+            self.origin.push(steps as f32);
+        }
+        self.magnify = magnify as f32;
+        self.rounded.resize(lines(space.columns()), [0; LANES]);
+        let reach = length.sqrt() + f64::from(EDGE) * (space.columns() as f64).sqrt();
+        4.0 * (screen.slack * magnify + reach * f64::from(f32::EPSILON)) < f64::from(MARGIN) / 2.0
+    }
+
+    /// Rounds the queries in `slots`, and turns their `bounds` and those of the rows into limits.
+    #[inline(always)]
+    pub(super) fn pack(
+        &mut self,
+        slots: &[u32],
+        screen: &Screen,
+        bounds: &[f64],
+        row_bounds: Option<&[f64]>,
+        gauge: Gauge,
+    ) {
+        let (columns, count) = (self.origin.len(), self.rounded.len());
+        let sets = slots.len().div_ceil(QUERIES).max(self.limits.len());
+        self.queries.resize(sets * count, [0; QUERIES]);
+        self.limits.resize(sets, [0; QUERIES]);
+        let (mut place, mut error) = (0, 0.0);
+        for slots in slots.chunk_by(|a, b| a / LANES as u32 == b / LANES as u32) {
+            let group = slots[0] as usize / LANES;
+            let values = &screen.columns[group * columns..][..columns];
+            let column = |column: usize| (&values[column], self.magnify, self.origin[column]);
+            let errors = round(columns, column, Side::QUERIES, &mut self.rounded);
+            let (bounds, mut limits) = (&bounds.as_chunks::<LANES>().0[group], [0; LANES]);
+            for lane in 0..LANES {
+                limits[lane] = gauge.limit(bounds[lane], errors[lane]);
+            }
+            for lane in slots.iter().map(|&slot| slot as usize % LANES) {
+                let (set, at) = (place / QUERIES, place % QUERIES);
+                let out = self.queries[set * count..].iter_mut();
+                out.zip(&self.rounded).for_each(|(out, line)| out[at] = twice(line[lane]));
+                self.limits[set][at] = twice(limits[lane]);
+                (place, error) = (place + 1, greater(errors[lane], error));
+            }
+        }
+        let row_bounds = row_bounds.unwrap_or_default();
+        self.row_limits.resize(row_bounds.len().div_ceil(ROWS), [0; ROWS]);
+        for (limit, &bound) in self.row_limits.as_flattened_mut().iter_mut().zip(row_bounds) {
+            *limit = gauge.limit(bound, error) as u16;
+        }
+    }
+
+    /// For each [`QUERIES`] of the `packed` queries and each [`ROWS`] of the `count` rows, the rows
+    /// that pass, as bits.
+    #[inline(always)]
+    pub(super) fn run(
+        &mut self,
+        kernel: Kernel,
+        rows: &[[u16; ROWS]],
+        count: usize,
+        packed: usize,
+        gauge: Gauge,
+    ) -> impl Iterator<Item = &[[u32; QUERIES]]> {
+        let Self { queries, limits, row_limits, passes, rounded, .. } = self;
+        let (limits, groups) = (&limits[..packed.div_ceil(QUERIES)], count.div_ceil(ROWS));
+        passes.resize(passes.len().max(limits.len() * groups), [0; QUERIES]);
+        kernel.run(
+            Task { lines: rounded.len(), shift: gauge.shift, rows, row_limits, queries, limits },
+            passes,
+        );
+        let present = u32::MAX >> (groups * ROWS - count);
+        passes.chunks_exact_mut(groups).map(move |passes| {
+            passes[groups - 1] = passes[groups - 1].map(|bits| bits & present);
+            &*passes
+        })
+    }
+}
+
+/// The low 16 bits twice over, as 32 are cheaper to broadcast.
+#[inline(always)]
+fn twice(bits: u32) -> u32 {
+    bits & 0xffff | bits << 16
+}
