@@ -3,6 +3,8 @@
 use bytesize::ByteSize;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+const BYTES_PER_THREAD: u64 = 32_000_000;
+
 #[derive(clap::Args)]
 pub struct Memory {
     /// The memory to stay within, such as 500MB; a larger table is read in passes [default: what this process may use]
@@ -15,15 +17,26 @@ impl Memory {
     pub fn bytes(&self) -> u64 {
         self.memory.map_or_else(available, |size| size.0) / 4 * 3
     }
+
+    /// Runs `work` on no more threads than there is room for.
+    pub fn confine<T: Send>(&self, work: impl FnOnce() -> T + Send) -> odg::Result<T> {
+        Ok(match threads_within(self.bytes()) {
+            threads if threads < rayon::current_num_threads() => {
+                odg::parallel::pool(threads)?.install(work)
+            }
+            _ => work(),
+        })
+    }
 }
 
-/// How many threads a limit on the address space leaves room for, as the allocator reserves up to
-/// 128 MB of it for each.
+/// How many threads have room for their stacks and buffers in `bytes`.
+fn threads_within(bytes: u64) -> usize {
+    (bytes / BYTES_PER_THREAD).max(1).try_into().unwrap_or(usize::MAX)
+}
+
+/// How many threads a limit on the address space leaves room for.
 pub fn thread_limit() -> usize {
-    const BYTES_PER_THREAD: u64 = 240_000_000;
-    resource_limit().map_or(usize::MAX, |bytes| {
-        (bytes / BYTES_PER_THREAD).max(1).try_into().unwrap_or(usize::MAX)
-    })
+    resource_limit().map_or(usize::MAX, |bytes| threads_within(bytes / 2))
 }
 
 /// The least of the machine's available memory and the limits of this process and its cgroup.

@@ -47,10 +47,8 @@ impl Args {
         let seed = method.resampler.current_seed().0;
         let (report, streamed) = output::write(&self.output, &self.input.path, |sink| {
             progress::show(|control| {
-                self.resample(
-                    Method { resampler: method.resampler.control(control.clone()), ..method },
-                    sink,
-                )
+                let resampler = method.resampler.control(control.clone());
+                self.memory.confine(|| self.resample(Method { resampler, ..method }, sink))?
             })
         })?;
         let text = if self.json {
