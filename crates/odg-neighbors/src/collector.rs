@@ -45,6 +45,8 @@ pub(crate) struct Collector<'a, F> {
     enough: Vec<f64>,
     /// The best `k` hits of each slot in order, padded with [`NO_HIT`].
     best: Vec<Hit>,
+    /// How many distances have been measured.
+    pub measured: usize,
 }
 
 const NO_HIT: Hit = Hit { row: RowId::MAX, distance: f64::INFINITY };
@@ -74,7 +76,7 @@ impl<'a, F: Float> Collector<'a, F> {
             }
             _ => Vec::new(),
         };
-        Self { search, queries, rows, bounds, enough, best }
+        Self { search, queries, rows, bounds, enough, best, measured: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -115,6 +117,7 @@ impl<'a, F: Float> Collector<'a, F> {
     pub fn offer(&mut self, slot: u32, point: RowId) -> f64 {
         let Search { space, points, .. } = self.search;
         let distance = space.distance(self.row(slot), points.row(point as usize));
+        self.measured += 1;
         self.take(slot, point, distance);
         distance
     }

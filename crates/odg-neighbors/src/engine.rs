@@ -10,22 +10,16 @@ use crate::collector::{Goal, Search};
 use crate::distinct::Copies;
 use crate::forest::{FilterKind, Forest};
 use crate::index::others;
-use crate::sieve::Sieve;
-use crate::sweep::sweep;
+
+use crate::sweep::{sifts_well, sweep};
 use crate::{Hit, Lists, NeighborIndex, Searcher};
 
 /// Up to this many varying columns, kd-trees are the faster filter.
 const KD_COLUMNS: usize = 3;
 /// Sorting the points into cells costs about as much as sweeping this many queries past them.
 const SWEEP_QUERIES: usize = 640;
-/// A sieve makes a sweep cheaper, as long as the queries' values stay in the cache.
+/// The same, where a sieve decides nearly every pair.
 const SIFTED_QUERIES: usize = 3_200;
-const SIFTED_VALUES: usize = 1 << 17;
-
-fn tiles(space: &Space) -> (FilterKind, usize) {
-    let most = if Sieve::serves(space) { SIFTED_QUERIES } else { SWEEP_QUERIES };
-    (FilterKind::Tile, (SIFTED_VALUES / space.columns()).clamp(SWEEP_QUERIES, most))
-}
 
 macro_rules! index {
     ($(#[$doc:meta])* $type:ident, $name:literal, $choose:expr) => {
@@ -58,14 +52,14 @@ index! {
 
 index! {
     /// Blocked matrix products, for many columns.
-    Gemm, "gemm", tiles
+    Gemm, "gemm", |_| (FilterKind::Tile, SWEEP_QUERIES)
 }
 
 index! {
     /// The faster of [`KdTree`] and [`Gemm`] for the data and the batch. The hits are the same.
     Auto, "auto", |space: &Space| {
         let varying = (0..space.columns()).filter(|&column| space.varies(column)).count();
-        if varying <= KD_COLUMNS { (FilterKind::KdTree, SWEEP_QUERIES) } else { tiles(space) }
+        (if varying <= KD_COLUMNS { FilterKind::KdTree } else { FilterKind::Tile }, SWEEP_QUERIES)
     }
 }
 
@@ -93,13 +87,12 @@ impl<F: Float> Engine<'_, F> {
         }
         let search =
             Search { space, points, point_copies: &none, queries, query_copies: &none, goal };
-        // Only the cells let a search of the points themselves use each product twice.
-        let sweeps = if queries.is(&points) { self.sweeps.min(SWEEP_QUERIES) } else { self.sweeps };
+        let asked = self.swept.fetch_add(queries.len(), Relaxed) + queries.len();
+        let may_sift =
+            self.kind == FilterKind::Tile && asked <= SIFTED_QUERIES && self.forest.get().is_none();
         if queries.is_empty() {
             Ok(())
-        } else if points.is_empty()
-            || self.swept.fetch_add(queries.len(), Relaxed) + queries.len() <= sweeps
-        {
+        } else if points.is_empty() || asked <= self.sweeps || (may_sift && sifts_well(search)) {
             sweep(search, &self.control)
         } else {
             cached(&self.forest, || Ok(Forest::new(points, space, self.kind)))?

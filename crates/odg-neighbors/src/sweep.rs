@@ -1,9 +1,10 @@
 //! Search for a few queries, where sorting the points would cost more than it saves: every point
 //! is packed into a tile once, scored against all the queries, and forgotten.
 
-use odg_core::{Control, Float, Result, RowId, parallel};
+use odg_core::{Control, Float, Points, Result, RowId, parallel};
 
-use crate::collector::{Collector, Search};
+use crate::collector::{Collector, Goal, Search};
+use crate::distinct::collapse;
 use crate::simd::LANES;
 use crate::tile::{Scanner, Tile};
 
@@ -11,6 +12,10 @@ use crate::tile::{Scanner, Tile};
 const VALUES_PER_THREAD: usize = 1 << 18;
 /// Queries are shared out in this many blocks for each thread, as some are settled sooner.
 const BLOCKS_PER_THREAD: usize = 4;
+
+/// A sieve pays while it leaves at most one pair in this many to be measured.
+const PAIRS_PER_MEASURE: usize = 200;
+const TRIAL_QUERIES: usize = 4 * LANES;
 
 pub(crate) fn sweep<F: Float>(search: Search<'_, F>, control: &Control) -> Result<()> {
     let Search { points, space, .. } = search;
@@ -28,12 +33,13 @@ pub(crate) fn sweep<F: Float>(search: Search<'_, F>, control: &Control) -> Resul
 
     for wave in parallel::blocks(points.len(), wave) {
         let rows = Vec::from_iter(wave.start as RowId..wave.end as RowId);
-        let tiles = parallel::map(rows.chunks(Tile::CAPACITY), work, |rows| {
-            let centre = points.mean(rows.iter().step_by(8).map(|&row| row as usize));
-            (rows, Tile::new(points, space, rows, centre))
-        });
+        let tiles =
+            parallel::map(rows.chunks(Tile::CAPACITY), work, |rows| (rows, tile_of(search, rows)));
         parallel::map(&mut blocks, work, |(open, scanner, collector)| {
             for (rows, tile) in &tiles {
+                if open.is_empty() {
+                    break;
+                }
                 tile.scan(rows, collector, open, None, scanner);
                 open.retain(|&slot| !collector.is_settled(slot));
             }
@@ -45,4 +51,30 @@ pub(crate) fn sweep<F: Float>(search: Search<'_, F>, control: &Control) -> Resul
     }
     parallel::map(blocks, work, |(.., collector)| collector.finish());
     Ok(())
+}
+
+/// Whether a trial on a sample shows that a sweep would be all sifting. Cells do better on copies
+/// and on tight clusters, and find the bounds of a search for the nearest points sooner.
+pub(crate) fn sifts_well<F: Float>(search: Search<'_, F>) -> bool {
+    let Search { points, queries, goal: Goal::Within { radii, .. }, .. } = search else {
+        return false;
+    };
+    let sample =
+        |len: usize, most: usize| Vec::from_iter((0..len as RowId).step_by(len.div_ceil(most)));
+    let (rows, queries) =
+        (sample(points.len(), Tile::CAPACITY), sample(queries.len(), TRIAL_QUERIES));
+    let ids = points.ids(rows.iter().map(|&row| row as usize));
+    let distinct = Points::select(points.matrix(), &ids).map_or(0, |rows| collapse(rows).0.len());
+
+    let goal = Goal::Within { radii, visit: &|_, _| {} };
+    let mut collector = Collector::new(Search { goal, ..search }, &queries);
+    let (slots, mut scanner) = (collector.slots(), Scanner::new(&collector));
+    let left = tile_of(search, &rows).sift(&rows, &mut collector, &slots, None, &mut scanner);
+    10 * distinct > 9 * rows.len()
+        && left.is_some_and(|left| 10 * left.len() < slots.len())
+        && collector.measured * PAIRS_PER_MEASURE <= rows.len() * slots.len()
+}
+
+fn tile_of<F: Float>(Search { points, space, .. }: Search<'_, F>, rows: &[RowId]) -> Tile {
+    Tile::new(points, space, rows, points.mean(rows.iter().step_by(8).map(|&row| row as usize)))
 }

@@ -140,20 +140,27 @@ impl Tile {
         mut mirror: Option<&mut Collector<'_, F>>,
         scanner: &mut Scanner,
     ) {
-        let left = self.sieve.as_ref().filter(|_| !slots.is_empty()).map(|sieve| {
-            let queries = (&mut *collector, &scanner.screen);
-            sieve.sift(
-                (&self.centre, rows),
-                queries,
-                slots,
-                mirror.as_deref_mut(),
-                &mut scanner.batch,
-            )
-        });
-        match left.as_deref().unwrap_or(slots) {
+        match self
+            .sift(rows, collector, slots, mirror.as_deref_mut(), scanner)
+            .as_deref()
+            .unwrap_or(slots)
+        {
             [] => {}
             slots => self.score(rows, collector, slots, mirror, scanner),
         }
+    }
+
+    /// [`Self::scan`] by the sieve, if there is one. Returns the slots that it could not serve.
+    pub fn sift<F: Float>(
+        &self,
+        rows: &[RowId],
+        collector: &mut Collector<'_, F>,
+        slots: &[u32],
+        mirror: Option<&mut Collector<'_, F>>,
+        scanner: &mut Scanner,
+    ) -> Option<Vec<u32>> {
+        let (sieve, queries) = (self.sieve.as_ref()?, (collector, &scanner.screen));
+        Some(sieve.sift((&self.centre, rows), queries, slots, mirror, &mut scanner.batch))
     }
 
     /// [`Self::scan`] by the `f32` scores.

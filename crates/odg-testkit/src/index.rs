@@ -58,7 +58,7 @@ pub fn check_index_at_scale<F: Float>(
         (1_500, 25, Outlier, Tiny, (min_max, Euclidean), Points),
         (4_400, 24, Duplicates, Unit, (none, Euclidean), Points),
         // With so many rows to each neighbour that coarse filters decide.
-        (9_000, 9, Blobs, Unit, (none, Euclidean), Strangers(130)),
+        (9_000, 9, Blobs, Unit, (none, Euclidean), Strangers(700)),
         (5_000, 21, Blobs, Tiny, (none, Euclidean), Points),
         (3_000, 65, Blobs, Offset, (min_max, Euclidean), Rows(130)),
         (1_500, 131, Blobs, Huge, (none, Euclidean), Points),

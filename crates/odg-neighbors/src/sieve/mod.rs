@@ -51,7 +51,7 @@ pub(crate) struct Sieve {
 
 impl Sieve {
     /// Whether this machine sifts the rows of `space`.
-    pub fn serves(space: &Space) -> bool {
+    fn serves(space: &Space) -> bool {
         let fewest = if space.metric() == Metric::L1 { FEWEST_COLUMNS_L1 } else { FEWEST_COLUMNS };
         space.columns() >= fewest && Kernel::new().is_some()
     }

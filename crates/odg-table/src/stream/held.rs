@@ -32,8 +32,10 @@ impl Labelled {
             [0, (1..)] => sizes[1],
             _ => return false,
         };
-        let searches = method.resampler.footprint() != Footprint::NOTHING;
-        method.check_streamable().is_ok() && (!searches || minority * RARE <= self.table().rows())
+        // Spheres may hold much of the table, and passes would find them several times.
+        let footprint = method.resampler.footprint();
+        let is_small = footprint.energy == 0.0 && minority * RARE <= self.table().rows();
+        method.check_streamable().is_ok() && (footprint == Footprint::NOTHING || is_small)
     }
 }
 
