@@ -39,6 +39,8 @@ pub struct Survey {
     pub(crate) header: Header,
     pub(crate) roles: Vec<Role>,
     pub(crate) free_floats: bool,
+    /// Whether the label is so only by being last.
+    pub(crate) guesses_label: bool,
 }
 
 impl Survey {
@@ -56,6 +58,7 @@ impl Survey {
         };
         let verbatim = find_all(header, &options.categorical)?.contains(&label);
         survey.roles[label] = Role::Label { verbatim };
+        survey.guesses_label = options.label.is_none() && declared.is_none();
         Ok(survey)
     }
 
@@ -76,7 +79,12 @@ impl Survey {
         find_all(header, &options.ignore)?
             .into_iter()
             .for_each(|column| roles[column] = Role::Ignored);
-        Ok(Self { header: header.clone(), roles, free_floats: options.free_floats })
+        Ok(Self {
+            header: header.clone(),
+            roles,
+            free_floats: options.free_floats,
+            guesses_label: false,
+        })
     }
 
     pub(crate) fn label(&self) -> Option<(usize, bool)> {

@@ -49,10 +49,16 @@ pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, 
     let Some((position, verbatim)) = survey.label() else { return Ok(None) };
     let (column, label) = (survey.name(position).to_owned(), &profile.label);
     let classes = group(&label.spellings, verbatim);
-    if label.too_many || (!verbatim && looks_continuous(&classes)) {
+    let likely = likely_label(survey, profile, position);
+    // Ages and counts can be classes, but hardly in a table that calls another column its label.
+    let is_misplaced = survey.guesses_label
+        && classes.len() > FEW_CLASSES
+        && classes.iter().all(|class| plain_number(&class.name).is_some())
+        && !names::is_label(&column)
+        && likely.as_deref().is_some_and(names::is_label);
+    if label.too_many || (!verbatim && (is_misplaced || looks_continuous(&classes))) {
         let values =
             if label.too_many { format!("over {MAX_CLASSES}") } else { classes.len().to_string() };
-        let likely = likely_label(survey, profile, position);
         return Err(Error::ContinuousLabel { column, values, rows: profile.rows, likely });
     }
     if let Some(cell) = label.first_missing.clone() {

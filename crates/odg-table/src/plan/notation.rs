@@ -27,7 +27,11 @@ pub(super) fn table_mark(survey: &Survey, profile: &Profile) -> Option<Mark> {
         text.point_only.is_some() && column.numbers.count() == column.present
     });
     let semicolons = survey.header.layout.as_ref().is_some_and(|layout| layout.separator == b';');
-    match (point, comma) {
+    // A program that writes `2.170` in full would write `594.000` too, so these points group thousands.
+    let grouped = texts().any(|(column, text)| {
+        text.bare && column.numbers.fractional && text.comma.count() == column.present
+    });
+    match (point, comma || (semicolons && grouped)) {
         (true, _) => Some(Mark::Point),
         (false, true) => Some(Mark::Comma),
         (false, false) => (!semicolons).then_some(Mark::Point),

@@ -153,7 +153,6 @@ impl Reader {
     }
 
     /// Reads all the rows.
-
     pub fn into_table(self, control: &Control) -> Result<Table> {
         Table::from_chunks(
             self.header.clone(),

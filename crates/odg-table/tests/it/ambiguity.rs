@@ -120,3 +120,27 @@ fn doubtful_classes_are_refused_unless_taken_verbatim() {
         assert_eq!(try_load(text, &verbatim).unwrap().plan().classes().len(), 3);
     }
 }
+
+#[test]
+fn points_among_bare_whole_numbers_group_thousands_in_a_semicolon_file() {
+    let range = |cells: &str| {
+        let rows = cells
+            .split(' ')
+            .zip(["a", "b"].iter().cycle())
+            .map(|(cell, class)| format!("{cell};{class}\n"));
+        load(&(String::from("gain;class\n") + &String::from_iter(rows))).plan().columns()[0].range
+    };
+    assert_eq!(range("0 594 2.170 14.084"), Some((0.0, 14_084.0)));
+    assert_eq!(range("1.000 5.940 2.170 14.084"), Some((1.0, 14.084)));
+    assert_eq!(range("0 594 2.17 14.084"), Some((0.0, 594.0)));
+}
+
+#[test]
+fn a_last_column_of_ages_is_no_label_beside_one_that_is_called_so() {
+    let rows =
+        |header| csv(header, 300, |row| format!("{},{row}.5,{}", crate::class(row), 18 + row % 40));
+    assert!(refusal(&rows("Class,x,age")).ends_with("probably \"Class\""));
+    let named = odg_table::Options { label: Some("age".into()), ..Default::default() };
+    assert_eq!(crate::try_load(&rows("Class,x,age"), &named).unwrap().plan().classes().len(), 40);
+    assert_eq!(load(&rows("sex,x,rings")).plan().classes().len(), 40);
+}
