@@ -1,19 +1,21 @@
 """Times the `odg` command from end to end. Each subcommand prints a Markdown table."""
 
 import argparse
+import math
 import os
 import shutil
 import subprocess
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
-from imblearn.over_sampling import SMOTE, BorderlineSMOTE, RandomOverSampler
+from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSampler
 from imblearn.pipeline import Pipeline
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
@@ -44,27 +46,44 @@ def frame(x: np.ndarray, y: np.ndarray) -> pl.DataFrame:
     return pl.from_numpy(x).with_columns(pl.Series("class", y))
 
 
+def fastest(
+    jobs: Mapping[str, Callable[[], object]], output: Path, rounds: int
+) -> dict[str, float]:
+    """Each job's best time. They take turns, so a slow spell of the machine hits them alike."""
+    best = dict.fromkeys(jobs, math.inf)
+    for name in [*jobs] * rounds:
+        output.unlink(missing_ok=True)
+        os.sync()
+        best[name] = min(best[name], seconds(jobs[name]))
+    return best
+
+
 def csv(folder: Path, _: argparse.Namespace) -> None:
     """A 1,000,000 x 30 CSV with 1% minority, against polars and imbalanced-learn."""
     source, output = folder / "in.csv", folder / "out.csv"
     frame(*shapes.mixture([990_000, 10_000], 30)).write_csv(source)
 
-    def peer(sampler: SMOTE) -> None:
+    def peer(sampler: SMOTE | ADASYN) -> None:
         table = pl.read_csv(source)
         rows = sampler.fit_resample(table.drop("class").to_numpy(), table["class"].to_numpy())
         frame(*rows).write_csv(output)
 
-    def fresh(job: Callable[[], object]) -> float:
-        output.unlink(missing_ok=True)
-        os.sync()
-        return seconds(job)
-
+    ours = partial(run_odg, "resample", source, "-o", output, "--method")
+    jobs: dict[str, Callable[[], object]] = {
+        "SMOTE": partial(peer, SMOTE(random_state=0)),
+        "smote": partial(ours, "smote"),
+        "odg-local": partial(ours, "odg-local"),
+    }
+    best = fastest(jobs, output, rounds=5)
+    jobs = {
+        "ADASYN": partial(peer, ADASYN(random_state=0)),
+        "adasyn": partial(ours, "adasyn"),
+    }
+    best |= fastest(jobs, output, rounds=2)
     print("| odg | peer | peer, s | odg, s | ratio |\n|---|---|---:|---:|---:|")
-    theirs = min(fresh(lambda: peer(SMOTE(random_state=0))) for _ in range(2))
-    for method in ["smote", "odg-local"]:
-        command = ["resample", source, "-o", output, "--method", method]
-        ours = min(fresh(lambda: run_odg(*command)) for _ in range(2))  # noqa: B023
-        print(f"| {method} | SMOTE | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |", flush=True)
+    for method, sampler in [("smote", "SMOTE"), ("adasyn", "ADASYN"), ("odg-local", "SMOTE")]:
+        theirs, own = best[sampler], best[method]
+        print(f"| {method} | {sampler} | {theirs:.2f} | {own:.2f} | {theirs / own:.1f} |")
 
 
 def compare(_: Path, args: argparse.Namespace) -> None:
@@ -95,19 +114,27 @@ def compare(_: Path, args: argparse.Namespace) -> None:
 
 def large(folder: Path, args: argparse.Namespace) -> None:
     """Parquet files of 20 f64 columns with 0.1% minority, in memory and within 500 MB."""
-    source, output = folder / "in.parquet", folder / "out.parquet"
-    print("| rows | in memory, s | MB | in passes, s | MB | speed |\n" + "|---:" * 6 + "|")
+    source, output, nowhere = (folder / f"{name}.parquet" for name in ["in", "out", "nowhere"])
+    nowhere.symlink_to(os.devnull)
+    runs = {"memory": (output, "1000GB"), "passes": (output, "500MB"), "null": (nowhere, "500MB")}
+    peaks: dict[str, float] = {}
+
+    def run(name: str) -> None:
+        path, memory = runs[name]
+        command = ["resample", source, "-o", path, "--memory", memory, "--method", args.method]
+        peaks[name] = max(peaks.get(name, 0), run_odg(*command)[1])
+
+    print("| rows | in memory, s | MB | in passes, s | MB | speed | output discarded, s |")
+    print("|---:" * 7 + "|")
     for rows in args.rows:
         table = frame(*shapes.mixture([rows - rows // 1000, rows // 1000], 20)).to_arrow()
         pq.write_table(table, source)
         del table
-        results = []
-        for memory in ["1000GB", "500MB"]:
-            output.unlink(missing_ok=True)
-            os.sync()
-            results.append(run_odg("resample", source, "-o", output, "--memory", memory))
-        cells = " | ".join(f"{taken:.1f} | {peak:.0f}" for taken, peak in results)
-        print(f"| {rows:,} | {cells} | {results[0][0] / results[1][0]:.2f} |", flush=True)
+        peaks.clear()
+        best = fastest({name: partial(run, name) for name in runs}, output, rounds=3)
+        cells = " | ".join(f"{best[name]:.2f} | {peaks[name]:.0f}" for name in ["memory", "passes"])
+        speed = best["memory"] / best["passes"]
+        print(f"| {rows:,} | {cells} | {speed:.2f} | {best['null']:.2f} |", flush=True)
 
 
 def main() -> None:
@@ -119,6 +146,7 @@ def main() -> None:
     }
     parsers[compare].add_argument("table", type=Path, help="a CSV file with the label last")
     parsers[large].add_argument("--rows", type=int, nargs="+", default=[10**6, 3 * 10**6, 10**7])
+    parsers[large].add_argument("--method", default="odg-local")
     for job, subparser in parsers.items():
         subparser.set_defaults(job=job)
     args = parser.parse_args()
