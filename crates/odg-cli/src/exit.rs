@@ -57,9 +57,9 @@ fn hint(error: &Error) -> Option<String> {
         }
         Error::MissingLabel { .. } => "--label COL names the label".into(),
         Error::DoubtfulHeader { .. } => "--header yes or --header no".into(),
-Error::RepeatedHeader { .. } => "--header no".into(),
-Error::OneSpelling { column, .. } => format!("--categorical {column:?}"),
-Error::NoFeatures => "--separator and --header set how a text file is read, and --categorical makes an identifier a feature".into(),
+        Error::RepeatedHeader { .. } => "--header no".into(),
+        Error::OneSpelling { column, .. } => format!("--categorical {column:?}"),
+        Error::NoFeatures => "--separator and --header set how a text file is read, and --categorical makes an identifier a feature".into(),
         _ => return None,
     })
 }

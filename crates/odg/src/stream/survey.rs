@@ -90,11 +90,6 @@ impl<F: Float> Survey<F> {
         !self.probes.is_empty() || self.kept != self.sizes
     }
 
-    /// The input rows that new rows can be drawn from, in rising order.
-    pub fn minority_rows(&self) -> &[u64] {
-        &self.minority.numbers
-    }
-
     /// The summary of no chunk.
     pub fn start(&self) -> Summary<F> {
         let (none, tickets) =
