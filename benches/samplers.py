@@ -29,7 +29,7 @@ PEER_OF = {
     "CCR": "ADASYN",
     "SMOTEENN": "SMOTEENN",
 }
-#: All pairs of 568,630 rows: minutes for odg, and longer for the peer.
+#: All pairs of 568,630 rows: too long for the peer.
 TOO_LONG = {("284807x30", "SMOTEENN")}
 
 
