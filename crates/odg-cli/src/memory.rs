@@ -18,13 +18,14 @@ impl Memory {
         self.memory.map_or_else(available, |size| size.0) / 4 * 3
     }
 
-    /// Runs `work` on no more threads than there is room for.
-    pub fn confine<T: Send>(&self, work: impl FnOnce() -> T + Send) -> odg::Result<T> {
-        Ok(match threads_within(self.bytes()) {
+    /// Gives `work` the [bytes](Self::bytes), and runs it on no more threads than they have room for.
+    pub fn confine<T: Send>(&self, work: impl FnOnce(u64) -> T + Send) -> odg::Result<T> {
+        let bytes = self.bytes();
+        Ok(match threads_within(bytes) {
             threads if threads < rayon::current_num_threads() => {
-                odg::parallel::pool(threads)?.install(work)
+                odg::parallel::pool(threads)?.install(|| work(bytes))
             }
-            _ => work(),
+            _ => work(bytes),
         })
     }
 }

@@ -126,7 +126,6 @@ impl<'a, F: Float> Collector<'a, F> {
     #[inline(always)]
     pub fn take(&mut self, slot: u32, point: RowId, distance: f64) {
         let Search { point_copies, query_copies, goal, .. } = self.search;
-
         if distance > self.bound(slot) {
             return;
         }

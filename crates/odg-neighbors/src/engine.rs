@@ -10,7 +10,6 @@ use crate::collector::{Goal, Search};
 use crate::distinct::Copies;
 use crate::forest::{FilterKind, Forest};
 use crate::index::others;
-
 use crate::sweep::{sifts_well, sweep};
 use crate::{Hit, Lists, NeighborIndex, Searcher};
 

@@ -65,13 +65,15 @@ pub(crate) fn sifts_well<F: Float>(search: Search<'_, F>) -> bool {
         (sample(points.len(), Tile::CAPACITY), sample(queries.len(), TRIAL_QUERIES));
     let ids = points.ids(rows.iter().map(|&row| row as usize));
     let distinct = Points::select(points.matrix(), &ids).map_or(0, |rows| collapse(rows).0.len());
+    if 10 * distinct <= 9 * rows.len() {
+        return false;
+    }
 
     let goal = Goal::Within { radii, visit: &|_, _| {} };
     let mut collector = Collector::new(Search { goal, ..search }, &queries);
     let (slots, mut scanner) = (collector.slots(), Scanner::new(&collector));
     let left = tile_of(search, &rows).sift(&rows, &mut collector, &slots, None, &mut scanner);
-    10 * distinct > 9 * rows.len()
-        && left.is_some_and(|left| 10 * left.len() < slots.len())
+    left.is_some_and(|left| 10 * left.len() < slots.len())
         && collector.measured * PAIRS_PER_MEASURE <= rows.len() * slots.len()
 }
 

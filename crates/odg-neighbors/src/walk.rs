@@ -35,7 +35,6 @@ pub(crate) struct Walk<'a, 's, F> {
     forest: &'a Forest,
     block: Block<'s, F>,
     everyone: Vec<Lanes>,
-
     scanner: Scanner,
     mirrors: Option<Mirrors<'a, 's, F>>,
     control: &'a Control,

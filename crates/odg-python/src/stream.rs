@@ -96,7 +96,6 @@ impl Pass {
         let next = || -> Result<_> {
             let method = job.method(&reading, &self.control)?;
             let job = stream::Job::new(survey.plan(profile)?, method, memory)?;
-
             Ok(self.followed_by(Stage::Census(Box::new(job), Census::default())))
         };
         next().map_err(value_error)

@@ -5,7 +5,7 @@ use odg_core::parallel::{cached, lock};
 use odg_core::{
     Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId, Seed, Space,
 };
-use odg_neighbors::{Cloud, Context, Hit, Lists};
+use odg_neighbors::{Cloud, Context, Hit, Lists, Searcher};
 
 use crate::{Reach, Spheres};
 
@@ -149,9 +149,18 @@ impl<'a, F: Float> Scene<'a, F> {
     /// For each of the minority rows `rows`, its `k` nearest other rows of any class, by position
     /// in [`Self::everyone`].
     pub fn surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        self.search_everyone(rows, k, |searcher, queries| searcher.nearest_others(queries, k))
+    }
+
+    fn search_everyone(
+        &self,
+        rows: &[usize],
+        k: usize,
+        search: impl FnOnce(&dyn Searcher<F>, Points<'_, F>) -> Result<Lists>,
+    ) -> Result<Lists> {
         self.note_if_lowered(k, self.everyone().len());
         let ids = self.minority().ids(rows.iter().copied());
-        self.everyone.searcher()?.nearest_others(Points::select(self.matrix(), &ids)?, k)
+        search(self.everyone.searcher()?, Points::select(self.matrix(), &ids)?)
     }
 
     /// For each of the minority rows `rows`, the distance to the nearest other one, or infinity.
@@ -166,10 +175,10 @@ impl<'a, F: Float> Scene<'a, F> {
         if self.everyone().len() / self.minority().len() < k {
             return self.surroundings(rows, k);
         }
-        self.note_if_lowered(k, self.everyone().len());
-        let ids = self.minority().ids(rows.iter().copied());
-        let queries = Points::select(self.matrix(), &ids)?;
-        self.everyone.searcher()?.near_enough(queries, k, &self.solitude(rows)?)
+        let solitude = self.solitude(rows)?;
+        self.search_everyone(rows, k, |searcher, queries| {
+            searcher.near_enough(queries, k, &solitude)
+        })
     }
 
     /// For each minority row, the share of opponents among its `k` nearest other rows.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch, StringArray, UInt32Array};
+use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
 use arrow_schema::SchemaRef;
 use arrow_select::take::take;
 
@@ -56,9 +56,7 @@ impl Chunk {
     pub(crate) fn column(&self, column: usize) -> ArrayRef {
         match &self.cells {
             Cells::Arrow(batch) => batch.column(column).clone(),
-            Cells::Text(grid, _) => Arc::new(StringArray::from_iter_values(
-                (0..self.rows()).map(|row| grid.cell(row, column)),
-            )),
+            Cells::Text(grid, _) => grid.take(column, 0..self.rows()),
         }
     }
 
@@ -71,9 +69,7 @@ impl Chunk {
         let positions = rows.values().iter().map(|&row| row as usize);
         Ok(match &self.cells {
             Cells::Arrow(batch) => take(batch.column(column), rows, None)?,
-            Cells::Text(grid, _) => {
-                Arc::new(StringArray::from_iter_values(positions.map(|row| grid.cell(row, column))))
-            }
+            Cells::Text(grid, _) => grid.take(column, positions),
         })
     }
 

@@ -1,5 +1,8 @@
 //! The cells of some rows of a text file, left where they were read.
 
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, StringArray};
 use memchr::{memchr_iter, memchr2};
 
 use crate::cell::number;
@@ -23,6 +26,11 @@ impl Grid {
     pub fn cell(&self, row: usize, column: usize) -> &str {
         let at = row * self.width + column;
         &self.text[self.starts[at] as usize..self.starts[at + 1] as usize - 1]
+    }
+
+    /// Copies the cells of one column in these rows.
+    pub fn take(&self, column: usize, rows: impl Iterator<Item = usize>) -> ArrayRef {
+        Arc::new(StringArray::from_iter_values(rows.map(|row| self.cell(row, column))))
     }
 
     /// For each column, the cells that are [plain numbers](number::plain), and NaN for the others.

@@ -48,7 +48,8 @@ impl Args {
         let (report, streamed) = output::write(&self.output, &self.input.path, |sink| {
             progress::show(|control| {
                 let resampler = method.resampler.control(control.clone());
-                self.memory.confine(|| self.resample(Method { resampler, ..method }, sink))?
+                self.memory
+                    .confine(|memory| self.resample(Method { resampler, ..method }, memory, sink))?
             })
         })?;
         let text = if self.json {
@@ -80,12 +81,12 @@ impl Args {
     fn resample(
         &self,
         method: Method,
+        memory: u64,
         sink: &mut (dyn Write + Send),
     ) -> anyhow::Result<(Report, bool)> {
-        let (input, memory, reader) = (&self.input, self.memory.bytes(), self.input.open()?);
+        let (input, reader) = (&self.input, self.input.open()?);
         let format = Format::of(&self.output, reader.header()).map_err(usage)?;
         let output = Output { sink, format, provenance: self.provenance };
-
         let plan = match input.load_within(reader, memory, method.control())? {
             Some(data) if data.memory_needed(&method) <= memory => {
                 return match data.resample_into(&method, output) {

@@ -50,18 +50,13 @@ pub(crate) struct Sieve {
 }
 
 impl Sieve {
-    /// Whether this machine sifts the rows of `space`.
-    fn serves(space: &Space) -> bool {
-        let fewest = if space.metric() == Metric::L1 { FEWEST_COLUMNS_L1 } else { FEWEST_COLUMNS };
-        space.columns() >= fewest && Kernel::new().is_some()
-    }
-
     /// The sieve of a tile's `values`: column after column, in units of `1 / scale`.
     pub fn new(values: &[Group], rows: usize, scale: f64, space: &Space) -> Option<Self> {
         let groups = rows.div_ceil(LANES);
         let (columns, kernel) = (space.columns(), Kernel::new()?);
         let count = lines(columns);
-        Self::serves(space).then(|| {
+        let fewest = if space.metric() == Metric::L1 { FEWEST_COLUMNS_L1 } else { FEWEST_COLUMNS };
+        (columns >= fewest).then(|| {
             vectorised(
                 #[inline(always)]
                 || {

@@ -5,7 +5,6 @@ use odg_encode::Summary;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::moment::MICROS_PER_DAY;
-
 use crate::cell::words::is_missing;
 use crate::cell::{Notation, Style, compact, is_whole, typed};
 use crate::{Chunk, Result, Witness};

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
-
 use wide::u8x32;
 
 use crate::cell::words::trim;

@@ -7,7 +7,6 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks};
-
 use super::records::{Dialect, Position, Records, count_lines};
 use super::{Input, ReadOptions, arff, layout};
 use crate::cell::is_quantity;

@@ -65,7 +65,6 @@ impl<F: Float> Survey<F> {
         }
         let (ranges, max_rows) = (census.ranges(), census.max_rows);
         let (space, minority) = (resampler.stages[0].geometry.space(&ranges), census.held);
-
         let mut survey = Self {
             resampler,
             target,
