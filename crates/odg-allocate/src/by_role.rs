@@ -105,7 +105,7 @@ impl<F: Float> AllocationPolicy<F> for ByRole {
             ratio
         });
         let (border, mut weights): (Vec<usize>, Vec<f64>) =
-            scene.border(self.k)?.iter().map(|row| (row.row, row.opponents.len() as f64)).unzip();
+            scene.border(self.k)?.iter().map(|row| (row.row, row.majority.len() as f64)).unzip();
         if weights.iter().all(|&weight| weight == 0.0) {
             weights.fill(1.0);
         }

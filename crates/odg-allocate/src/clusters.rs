@@ -85,8 +85,8 @@ impl BySparsity {
 impl<F: Float> AllocationPolicy<F> for BySparsity {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
         let clustering = scene.clustering()?;
-        let mut clusters: Vec<_> = (clustering.clusters().iter().zip(clustering.opponents()))
-            .map(|(members, &opponents)| (members, opponents, self.log_sparsity(scene, members)))
+        let mut clusters: Vec<_> = (clustering.clusters().iter().zip(clustering.majority()))
+            .map(|(members, &majority)| (members, majority, self.log_sparsity(scene, members)))
             .filter(|(.., sparsity)| sparsity.is_finite())
             .collect();
         // Without a cluster that is both, a large one is less likely to be outliers than a safe one.

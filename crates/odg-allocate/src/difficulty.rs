@@ -1,11 +1,11 @@
-//! Policies that favour the rows with opponents around them.
+//! Policies that favour the rows with majority rows around them.
 
 use odg_core::{Float, Footprint, Result, param, part};
 use odg_scene::Scene;
 
 use crate::{AllocationPolicy, by_weight};
 
-/// ADASYN's policy: rows seed in proportion to the opponents among their `k` nearest rows.
+/// ADASYN's policy: rows seed in proportion to the majority rows among their `k` nearest rows.
 #[derive(Debug, Clone, Copy)]
 pub struct ByMajorityShare {
     k: usize,
@@ -26,7 +26,7 @@ impl<F: Float> AllocationPolicy<F> for ByMajorityShare {
     }
 }
 
-/// Borderline-SMOTE's policy: a row seeds if at least half of its `m` nearest rows are opponents,
+/// Borderline-SMOTE's policy: a row seeds if at least half of its `m` nearest rows are majority rows,
 /// but not all of them.
 #[derive(Debug, Clone, Copy)]
 pub struct InDanger {

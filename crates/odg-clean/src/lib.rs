@@ -2,8 +2,8 @@
 //!
 //! ODG and CCR share these; they differ only in the [`Reach`](odg_scene::Reach) that sizes the spheres.
 
+mod containing;
 mod exit;
-mod holders;
 mod push;
 mod remove;
 mod summed;
@@ -15,9 +15,9 @@ pub use summed::SummedPush;
 use odg_core::{Float, Part, Result, RowId};
 use odg_scene::Scene;
 
-/// Edits the opponents around a minority.
+/// Edits the majority rows around a minority.
 pub trait MajorityCleaner<F: Float>: Part {
-    /// The edits. They may name only opponents.
+    /// The edits. They may name only majority rows.
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>>;
 }
 

@@ -4,12 +4,12 @@ use odg_core::parallel::lock;
 use odg_core::{Error, Float, Matrix, Result, RowId, part};
 use odg_scene::{Reach, Scene, Sphere, random_direction};
 
+use crate::containing::{Bands, ContainingSpheres};
 use crate::exit::exit_time;
-use crate::holders::{Bands, Holders};
-use crate::summed::{Intruder, map_intruders};
+use crate::summed::{EnclosedRow, map_enclosed};
 use crate::{Edits, MajorityCleaner};
 
-/// The push with a guarantee: every opponent ends outside every sphere, as its values are stored.
+/// The push with a guarantee: every majority row ends outside every sphere, as its values are stored.
 ///
 /// The summed push gives only the direction. The row walks along it to the first point that is
 /// inside no sphere. With one sphere, that is the move of [`SummedPush`](crate::SummedPush).
@@ -36,22 +36,22 @@ impl<F: Float> MajorityCleaner<F> for Push {
         let all = scene.spheres(self.reach)?;
         let (spheres, columns) = (&all.distinct, scene.space().columns());
         let bands = Bands::new(scene, spheres);
-        let holders = Holders::new(scene, &bands)?;
+        let containing = ContainingSpheres::new(scene, &bands)?;
 
-        let mut walking = map_intruders(scene, &all, &holders, |intruder| {
-            let held_by = intruder.spheres;
-            let mut walker = Walker::new(scene, spheres, intruder);
-            walker.advance(scene, spheres, held_by).map(|()| walker)
+        let mut walking = map_enclosed(scene, &all, &containing, |enclosed| {
+            let inside = enclosed.spheres;
+            let mut walker = Walker::new(scene, spheres, enclosed);
+            walker.advance(scene, spheres, inside).map(|()| walker)
         })?;
         let mut moved = Vec::with_capacity(walking.len());
         while !walking.is_empty() {
             let stops: Vec<F> = walking.iter().flat_map(|walker| &walker.values).copied().collect();
             let walkers = Vec::from_iter(walking.iter_mut().map(Mutex::new));
-            let have_arrived = holders.map(
+            let have_arrived = containing.map(
                 Matrix::new(&stops, columns)?.into(),
-                |nth, held_by| match held_by {
+                |nth, inside| match inside {
                     [] => Ok(true),
-                    _ => lock(&walkers[nth]).advance(scene, spheres, held_by).map(|()| false),
+                    _ => lock(&walkers[nth]).advance(scene, spheres, inside).map(|()| false),
                 },
             )?;
             let mut have_arrived = have_arrived.into_iter();
@@ -74,10 +74,10 @@ struct Walker<F> {
 }
 
 impl<F: Float> Walker<F> {
-    fn new(scene: &Scene<'_, F>, spheres: &[Sphere], intruder: Intruder<'_>) -> Self {
-        let Intruder { id, spheres: holders, push: mut direction, mut rng } = intruder;
+    fn new(scene: &Scene<'_, F>, spheres: &[Sphere], enclosed: EnclosedRow<'_>) -> Self {
+        let EnclosedRow { id, spheres: containing, push: mut direction, mut rng } = enclosed;
         let space = scene.space();
-        let first = holders.first().map_or(0.0, |&first| spheres[first as usize].radius);
+        let first = containing.first().map_or(0.0, |&first| spheres[first as usize].radius);
         let (length, radius) = (space.norm(&direction), first / space.unit());
         if length > radius * CLEARANCE {
             direction.iter_mut().for_each(|value| *value /= length);
@@ -89,13 +89,13 @@ impl<F: Float> Walker<F> {
     }
 
     /// Walks on until the stored values are outside all the spheres that held them.
-    fn advance(&mut self, scene: &Scene<'_, F>, spheres: &[Sphere], held_by: &[u32]) -> Result<()> {
+    fn advance(&mut self, scene: &Scene<'_, F>, spheres: &[Sphere], inside: &[u32]) -> Result<()> {
         let (space, origin) = (scene.space(), scene.matrix().row(self.id));
-        let holders = || held_by.iter().map(|&number| &spheres[number as usize]);
+        let containing = || inside.iter().map(|&number| &spheres[number as usize]);
         let centre = |sphere: &Sphere| scene.minority().row(sphere.centre);
 
         let (mut start, mut reached) = (vec![0.0; space.columns()], vec![0.0; space.columns()]);
-        for sphere in holders() {
+        for sphere in containing() {
             space.offset(centre(sphere), origin, &mut start);
             let radius = sphere.radius / space.unit() * (1.0 + CLEARANCE);
             let ray = reached.iter_mut().zip(&start).zip(&self.direction);
@@ -108,7 +108,8 @@ impl<F: Float> Walker<F> {
         }
         while self.walked.is_finite() {
             space.displace(origin, &self.direction, self.walked, &mut self.values);
-            if holders().all(|sphere| space.distance(&self.values, centre(sphere)) >= sphere.radius)
+            if containing()
+                .all(|sphere| space.distance(&self.values, centre(sphere)) >= sphere.radius)
             {
                 return Ok(());
             }

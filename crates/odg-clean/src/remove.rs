@@ -3,7 +3,7 @@ use odg_scene::{Reach, Scene};
 
 use crate::{Edits, MajorityCleaner};
 
-/// Removes every opponent that is inside a sphere.
+/// Removes every majority row that is inside a sphere.
 #[derive(Debug, Clone, Copy)]
 pub struct Remove {
     reach: Reach,

@@ -1,10 +1,10 @@
 use odg_core::{Fallback, Float, Points, Result, Rng, RowId, part};
 use odg_scene::{Reach, Scene, Spheres, random_direction};
 
-use crate::holders::{Bands, Holders};
+use crate::containing::{Bands, ContainingSpheres};
 use crate::{Edits, MajorityCleaner};
 
-/// The papers' move: each sphere pushes the opponents inside it to its surface, and the pushes add
+/// The papers' move: each sphere pushes the majority rows inside it to its surface, and the pushes add
 /// up. A row can end inside a sphere; [`Push`](crate::Push) rules that out.
 #[derive(Debug, Clone, Copy)]
 pub struct SummedPush {
@@ -24,43 +24,44 @@ impl<F: Float> MajorityCleaner<F> for SummedPush {
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {
         let spheres = scene.spheres(self.reach)?;
         let bands = Bands::new(scene, &spheres.distinct);
-        let moved = map_intruders(scene, &spheres, &Holders::new(scene, &bands)?, |intruder| {
-            let origin = scene.matrix().row(intruder.id);
-            let mut values = origin.to_vec();
-            scene.space().displace(origin, &intruder.push, 1.0, &mut values);
-            Ok((intruder.id, values))
-        })?;
+        let moved =
+            map_enclosed(scene, &spheres, &ContainingSpheres::new(scene, &bands)?, |enclosed| {
+                let origin = scene.matrix().row(enclosed.id);
+                let mut values = origin.to_vec();
+                scene.space().displace(origin, &enclosed.push, 1.0, &mut values);
+                Ok((enclosed.id, values))
+            })?;
         Ok(Edits { moved, ..Edits::default() })
     }
 }
 
-/// An opponent inside at least one sphere.
-pub(crate) struct Intruder<'a> {
+/// An majority row inside at least one sphere.
+pub(crate) struct EnclosedRow<'a> {
     pub id: RowId,
     /// The distinct spheres that hold it.
     pub spheres: &'a [u32],
     /// The sum of their pushes, as a normalised vector.
     pub push: Vec<f64>,
-    /// Keyed by the intruder's rank, which stays the same when far-away rows are left out.
+    /// Keyed by the row's rank, which stays the same when far-away rows are left out.
     pub rng: Rng,
 }
 
-/// What `task` makes of each intruder, in the order of their ids.
-pub(crate) fn map_intruders<F: Float, U: Send>(
+/// What `task` makes of each enclosed row, in the order of their ids.
+pub(crate) fn map_enclosed<F: Float, U: Send>(
     scene: &Scene<'_, F>,
     spheres: &Spheres,
-    holders: &Holders<'_, F>,
-    task: impl Fn(Intruder<'_>) -> Result<U> + Sync + Send,
+    containing: &ContainingSpheres<'_, F>,
+    task: impl Fn(EnclosedRow<'_>) -> Result<U> + Sync + Send,
 ) -> Result<Vec<U>> {
     let (space, seed, ids) = (scene.space(), scene.seed("push"), &spheres.enclosed);
     if !ids.is_empty() && !(0..space.columns()).any(|column| space.varies(column)) {
         scene.fall_back(Fallback::NowhereToPush);
         return Ok(Vec::new());
     }
-    holders.map(Points::select(scene.matrix(), ids)?, |rank, holders| {
+    containing.map(Points::select(scene.matrix(), ids)?, |rank, containing| {
         let (id, mut rng) = (ids[rank], seed.child(rank as u64).rng());
         let (mut push, mut away) = (vec![0.0; space.columns()], vec![0.0; space.columns()]);
-        for sphere in holders.iter().map(|&number| &spheres.distinct[number as usize]) {
+        for sphere in containing.iter().map(|&number| &spheres.distinct[number as usize]) {
             space.offset(scene.minority().row(sphere.centre), scene.matrix().row(id), &mut away);
             let distance = space.norm(&away);
             if distance > 0.0 {
@@ -71,6 +72,6 @@ pub(crate) fn map_intruders<F: Float, U: Send>(
             let length = (sphere.radius / space.unit() - distance) * sphere.copies as f64;
             push.iter_mut().zip(&away).for_each(|(push, away)| *push += away * length);
         }
-        task(Intruder { id, spheres: holders, push, rng })
+        task(EnclosedRow { id, spheres: containing, push, rng })
     })
 }

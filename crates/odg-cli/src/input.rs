@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use clap::ValueHint;
 use clap::builder::BoolishValueParser;
 use odg_core::Control;
-use odg_table::{Encoding, Labelled, Options, Plan, ReadOptions, Reader, stream};
+use odg_table::{Encoding, Labelled, Options, ReadOptions, Reader, Typing, stream};
 
 use crate::memory::Budget;
 use crate::output::is_standard;
@@ -115,10 +115,10 @@ impl Input {
     }
 
     /// Types the columns in a pass of its own, without keeping the rows.
-    pub fn plan(&self, budget: Budget, control: &Control) -> anyhow::Result<Plan> {
+    pub fn typing(&self, budget: Budget, control: &Control) -> anyhow::Result<Typing> {
         let reader = self.open()?;
         budget.confine(reader.header().thread_bytes(), || {
-            stream::plan(reader, &self.options(), control).with_context(|| self.name())
+            stream::typing(reader, &self.options(), control).with_context(|| self.name())
         })
     }
 

@@ -20,7 +20,7 @@ pub struct Clustering {
     labels: Vec<Option<usize>>,
     roles: Vec<Role>,
     members: Vec<Vec<usize>>,
-    opponents: Vec<usize>,
+    majority: Vec<usize>,
     /// What the clusterer chose from the data.
     pub notes: Notes,
 }
@@ -32,10 +32,10 @@ impl Clustering {
         Self::with_opponents(rows, |_| 0)
     }
 
-    /// Like [`Self::new`], for clusters that also hold `opponents(cluster)` rows of other classes.
+    /// Like [`Self::new`], for clusters that also hold `majority(cluster)` rows of other classes.
     pub fn with_opponents(
         rows: impl IntoIterator<Item = (Option<usize>, Role)>,
-        opponents: impl Fn(usize) -> usize,
+        majority: impl Fn(usize) -> usize,
     ) -> Self {
         let settle = |row| match row {
             (None, _) | (_, Role::Noise) => (None, Role::Noise),
@@ -51,8 +51,8 @@ impl Clustering {
                 members[*label].push(row);
             }
         }
-        let opponents = given.into_iter().map(opponents).collect();
-        Self { labels, roles, members, opponents, notes: Notes::default() }
+        let majority = given.into_iter().map(majority).collect();
+        Self { labels, roles, members, majority, notes: Notes::default() }
     }
 
     /// Each row's cluster.
@@ -71,8 +71,8 @@ impl Clustering {
     }
 
     /// The number of other classes' rows in each cluster; zeros unless those were clustered too.
-    pub fn opponents(&self) -> &[usize] {
-        &self.opponents
+    pub fn majority(&self) -> &[usize] {
+        &self.majority
     }
 
     /// The rows that have `role`, in rising order.

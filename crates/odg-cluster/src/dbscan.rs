@@ -2,7 +2,7 @@ use std::sync::Mutex;
 
 use odg_core::parallel::lock;
 use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
-use odg_neighbors::{Cloud, Hit, Lists};
+use odg_neighbors::{CachedIndex, Hit, Lists};
 
 use crate::components::Components;
 use crate::{Clusterer, Clustering, Role};
@@ -43,7 +43,7 @@ impl Dbscan {
 }
 
 impl<F: Float> Clusterer<F> for Dbscan {
-    fn cluster(&self, rows: &Cloud<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
+    fn cluster(&self, rows: &CachedIndex<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
         let needed = self.min_pts - 1;
         let lists = rows.neighbors(needed.max(rows.depth()))?;
         let eps = self.eps.unwrap_or_else(|| eps_from_data(&lists.truncated(needed.max(1))));
@@ -86,7 +86,7 @@ fn eps_from_data(lists: &Lists) -> f64 {
 /// whose list may have been too short, and never from the largest cluster: a link out of it is
 /// found from its other end.
 fn connect<F: Float>(
-    rows: &Cloud<'_, F>,
+    rows: &CachedIndex<'_, F>,
     lists: &Lists,
     is_core: &[bool],
     eps: f64,

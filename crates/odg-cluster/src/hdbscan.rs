@@ -1,6 +1,6 @@
 use ndarray::{Array2, Axis};
 use odg_core::{Error, Float, Footprint, Matrix, Points, Result, Seed, param, part};
-use odg_neighbors::{Cloud, Distinct};
+use odg_neighbors::{CachedIndex, Distinct};
 use petal_clustering::{Fit, HDbscan};
 
 use crate::petal_metric::PetalMetric;
@@ -47,7 +47,7 @@ impl Hdbscan {
 }
 
 impl<F: Float> Clusterer<F> for Hdbscan {
-    fn cluster(&self, rows: &Cloud<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
+    fn cluster(&self, rows: &CachedIndex<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
         let (points, space) = (rows.points(), rows.context().space);
         points.check_values()?;
         let mut scaled = vec![0.0; points.len() * points.columns()];

@@ -1,5 +1,5 @@
 use odg_core::{Float, Footprint, Matrix, Points, Result, Seed, parallel, param, part};
-use odg_neighbors::{Cloud, Context};
+use odg_neighbors::{CachedIndex, Context};
 use rand::RngExt;
 use rand::seq::index;
 
@@ -94,17 +94,17 @@ impl KMeans {
 impl<F: Float> Clusterer<F> for KMeans {
     fn cluster(
         &self,
-        rows: &Cloud<'_, F>,
-        opponents: Points<'_, F>,
+        rows: &CachedIndex<'_, F>,
+        majority: Points<'_, F>,
         seed: Seed,
     ) -> Result<Clustering> {
         let points = rows.points();
         let mut ids = points.ids(0..points.len());
         if self.with_opponents {
-            ids.extend(opponents.ids(0..opponents.len()));
+            ids.extend(majority.ids(0..majority.len()));
         }
         let all = Points::select(points.matrix(), &ids)?;
-        self.partition(all, rows.context(), seed)?.cluster(rows, opponents, seed)
+        self.partition(all, rows.context(), seed)?.cluster(rows, majority, seed)
     }
 
     fn shared(

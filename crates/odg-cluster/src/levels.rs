@@ -1,11 +1,11 @@
 use odg_core::parallel::Flags;
 use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
-use odg_neighbors::Cloud;
+use odg_neighbors::CachedIndex;
 
 use crate::{Clusterer, Clustering, Role};
 
 /// ProWSyn's layers (Barua, Islam and Murase, 2013). Cluster 0 holds the rows that are among some
-/// opponent's `k` nearest; cluster 1 those that are once cluster 0 is gone, and so on. The last
+/// majority row's `k` nearest; cluster 1 those that are once cluster 0 is gone, and so on. The last
 /// takes what is left. Every row is core.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ProximityLevels {
@@ -16,7 +16,7 @@ pub struct ProximityLevels {
 part!(ProximityLevels, "proximity-levels", [k, levels], |_| Footprint::EVERYTHING);
 
 impl ProximityLevels {
-    /// At most `levels` layers, peeled off by each opponent's `k` nearest rows.
+    /// At most `levels` layers, peeled off by each majority row's `k` nearest rows.
     pub fn new(k: usize, levels: usize) -> Result<Self> {
         Ok(Self { k: param::count("k", k)?, levels: param::count("levels", levels)? })
     }
@@ -25,15 +25,15 @@ impl ProximityLevels {
 impl<F: Float> Clusterer<F> for ProximityLevels {
     fn cluster(
         &self,
-        rows: &Cloud<'_, F>,
-        opponents: Points<'_, F>,
+        rows: &CachedIndex<'_, F>,
+        majority: Points<'_, F>,
         _: Seed,
     ) -> Result<Clustering> {
         let points = rows.points();
         let mut levels = vec![0; points.len()];
         let mut left: Vec<usize> = (0..points.len()).collect();
         for level in 1..self.levels {
-            if left.is_empty() || opponents.is_empty() {
+            if left.is_empty() || majority.is_empty() {
                 break;
             }
             let ids = points.ids(left.iter().copied());
@@ -41,9 +41,9 @@ impl<F: Float> Clusterer<F> for ProximityLevels {
             let reached = Flags::new(left.len());
             // A small class among many rows is soon reached in full, so batches start small.
             let (mut asked, mut batch) = (0, 16 * left.len());
-            while asked < opponents.len() && reached.positions().count() < left.len() {
-                let ids = opponents.ids(asked..opponents.len().min(asked + batch));
-                let queries = Points::select(opponents.matrix(), &ids)?;
+            while asked < majority.len() && reached.positions().count() < left.len() {
+                let ids = majority.ids(asked..majority.len().min(asked + batch));
+                let queries = Points::select(majority.matrix(), &ids)?;
                 searcher.visit_nearest(queries, self.k, f64::INFINITY, &|_, hits| {
                     hits.iter().for_each(|hit| reached.set(hit.row as usize));
                 })?;

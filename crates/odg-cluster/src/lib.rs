@@ -28,18 +28,18 @@ pub use levels::ProximityLevels;
 pub use {odg_core, odg_neighbors};
 
 use odg_core::{Control, Float, Matrix, Metric, Part, Points, Result, Scaling, Seed, Space};
-use odg_neighbors::{Auto, Cloud, Context};
+use odg_neighbors::{Auto, CachedIndex, Context};
 
 /// Sorts rows into clusters and roles.
 pub trait Clusterer<F: Float>: Part {
     /// Clusters `rows`.
     ///
-    /// `opponents` are the other classes' rows in the same matrix, which most clusterers ignore.
+    /// `majority` are the other classes' rows in the same matrix, which most clusterers ignore.
     /// They are left out for a part whose [footprint](Part::footprint) is nothing.
     fn cluster(
         &self,
-        rows: &Cloud<'_, F>,
-        opponents: Points<'_, F>,
+        rows: &CachedIndex<'_, F>,
+        majority: Points<'_, F>,
         seed: Seed,
     ) -> Result<Clustering>;
 
@@ -57,20 +57,22 @@ pub trait Clusterer<F: Float>: Part {
     /// Clusters a matrix on its own, with the automatic index and seed 0.
     fn fit(&self, rows: Matrix<'_, F>, scaling: Scaling, metric: Metric) -> Result<Clustering> {
         let (space, control) = (Space::fit(rows, scaling, metric)?, Control::default());
-        let cloud =
-            Cloud::new(rows.into(), Context { space: &space, index: &Auto, control: &control });
-        self.cluster(&cloud, Points::select(rows, &[])?, Seed(0))
+        let indexed = CachedIndex::new(
+            rows.into(),
+            Context { space: &space, index: &Auto, control: &control },
+        );
+        self.cluster(&indexed, Points::select(rows, &[])?, Seed(0))
     }
 }
 
 impl<F: Float, P: Clusterer<F> + ?Sized> Clusterer<F> for std::sync::Arc<P> {
     fn cluster(
         &self,
-        rows: &Cloud<'_, F>,
-        opponents: Points<'_, F>,
+        rows: &CachedIndex<'_, F>,
+        majority: Points<'_, F>,
         seed: Seed,
     ) -> Result<Clustering> {
-        (**self).cluster(rows, opponents, seed)
+        (**self).cluster(rows, majority, seed)
     }
 
     fn shared(

@@ -1,5 +1,5 @@
 use odg_core::{Error, Float, Footprint, Points, Result, RowId, Seed, part};
-use odg_neighbors::Cloud;
+use odg_neighbors::CachedIndex;
 
 use crate::{Clusterer, Clustering, Role};
 
@@ -25,7 +25,7 @@ impl Partition {
 }
 
 impl<F: Float> Clusterer<F> for Partition {
-    fn cluster(&self, rows: &Cloud<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
+    fn cluster(&self, rows: &CachedIndex<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {
         let (points, mut others) = (rows.points(), self.sizes.clone());
         let label = |id| {
             let at = self.labels.binary_search_by_key(&id, |&(id, _)| id);

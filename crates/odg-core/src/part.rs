@@ -83,12 +83,12 @@ impl Footprint {
         Self { nearest: k, ..Self::NOTHING }
     }
 
-    /// The part counts the opponents among each minority row's `k` nearest rows.
+    /// The part counts the majority rows among each minority row's `k` nearest rows.
     pub fn opposition(k: usize) -> Self {
         Self { opposition: k, ..Self::NOTHING }
     }
 
-    /// The part looks at each border row's `k` nearest rows, unless all of them are opponents.
+    /// The part looks at each border row's `k` nearest rows, unless all of them are majority rows.
     pub fn border(k: usize) -> Self {
         Self { border: k, ..Self::NOTHING }
     }

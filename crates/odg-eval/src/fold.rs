@@ -4,7 +4,7 @@ use odg::{Dataset, Patch};
 use odg_core::{Control, Error, Matrix, Ranges, Result, RowId, Seed};
 use odg_encode::Encoder;
 
-use crate::plan::Plan;
+use crate::folds::Folds;
 use crate::probabilities::class_counts;
 use crate::{Classifier, Data, Method, Predictions, Splitter, Task};
 
@@ -106,8 +106,8 @@ impl<'a> Fold<'a> {
     }
 
     /// Folds within the training rows.
-    pub fn plan(&self, splitter: Splitter) -> Result<Plan<'_>> {
-        Plan::new(self.data, &self.train_rows, splitter, self.seed.named("inner"), &self.control)
+    pub fn inner_folds(&self, splitter: Splitter) -> Result<Folds<'_>> {
+        Folds::new(self.data, &self.train_rows, splitter, self.seed.named("inner"), &self.control)
     }
 
     fn dataset(&self) -> Result<Dataset<'_, f64>> {

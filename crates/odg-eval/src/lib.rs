@@ -8,16 +8,16 @@ mod classify;
 mod compare;
 mod data;
 mod fold;
+mod folds;
 mod method;
 mod metrics;
-mod plan;
 mod probabilities;
 mod split;
 pub mod stats;
 mod tune;
 
 pub use classify::{CLASSIFIERS, Classifier, Knn, Logistic, Task, Tree, classifier};
-pub use compare::{Cell, Comparison, Curves, RIVALS, Results, Standing, Standings};
+pub use compare::{BASELINES, Cell, Comparison, Curves, Results, Standing, Standings};
 pub use data::Data;
 pub use method::{Method, Sweep};
 pub use metrics::{Confusion, Metric, Predictions, Ranking};

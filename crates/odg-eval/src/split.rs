@@ -38,13 +38,13 @@ impl Split {
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Splitter {
-    scheme: Scheme,
+    design: Design,
     repeats: usize,
     stratified: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Scheme {
+enum Design {
     HoldOut(f64),
     KFold(usize),
     LeaveOut(usize),
@@ -53,7 +53,7 @@ enum Scheme {
 impl Default for Splitter {
     /// Five folds, twice.
     fn default() -> Self {
-        Self { repeats: 2, ..Self::new(Scheme::KFold(5)) }
+        Self { repeats: 2, ..Self::new(Design::KFold(5)) }
     }
 }
 
@@ -61,14 +61,14 @@ impl Splitter {
     /// The most splits that one splitter gives.
     pub const MAX_SPLITS: usize = 20_000;
 
-    fn new(scheme: Scheme) -> Self {
-        Self { scheme, repeats: 1, stratified: true }
+    fn new(design: Design) -> Self {
+        Self { design, repeats: 1, stratified: true }
     }
 
     /// Tests on `share` of the rows.
     pub fn hold_out(share: f64) -> Result<Self> {
         if share > 0.0 && share < 1.0 {
-            Ok(Self::new(Scheme::HoldOut(share)))
+            Ok(Self::new(Design::HoldOut(share)))
         } else {
             Err(Error::parameter("hold-out", "above 0 and below 1", share))
         }
@@ -77,7 +77,7 @@ impl Splitter {
     /// Tests on each of `folds` parts in turn. A class may have fewer rows than there are folds.
     pub fn k_fold(folds: usize) -> Result<Self> {
         if folds >= 2 {
-            Ok(Self::new(Scheme::KFold(folds)))
+            Ok(Self::new(Design::KFold(folds)))
         } else {
             Err(Error::parameter("folds", "at least 2", folds))
         }
@@ -85,7 +85,7 @@ impl Splitter {
 
     /// Tests on every choice of `p` rows, or of `p` groups. With 1 this is leave-one-out.
     pub fn leave_out(p: usize) -> Result<Self> {
-        Ok(Self::new(Scheme::LeaveOut(param::count("leave-out", p)?)))
+        Ok(Self::new(Design::LeaveOut(param::count("leave-out", p)?)))
     }
 
     /// Splits `repeats` times, each after a new shuffle. Leaving out has no shuffle to repeat.
@@ -101,17 +101,17 @@ impl Splitter {
 
     /// Whether test parts are too small to score alone, so that their predictions are pooled.
     pub(crate) fn pools(&self) -> bool {
-        matches!(self.scheme, Scheme::LeaveOut(_))
+        matches!(self.design, Design::LeaveOut(_))
     }
 
     /// Splits rows that have these `classes`. Rows that share a group stay on one side.
     pub fn split(&self, classes: &[u32], groups: Option<&[u32]>, seed: Seed) -> Result<Vec<Split>> {
         let rows = classes.len();
         let units = units(rows, groups)?;
-        let needed = match self.scheme {
-            Scheme::HoldOut(_) => 2,
-            Scheme::KFold(folds) => folds,
-            Scheme::LeaveOut(p) => p.saturating_add(1),
+        let needed = match self.design {
+            Design::HoldOut(_) => 2,
+            Design::KFold(folds) => folds,
+            Design::LeaveOut(p) => p.saturating_add(1),
         };
         if units.len() < needed {
             let (what, found) = (if groups.is_some() { "groups" } else { "rows" }, units.len());
@@ -125,10 +125,10 @@ impl Splitter {
             let tests = (0..self.repeats as u64).flat_map(|i| parts(i).into_iter().take(tested));
             Ok(tests.collect())
         };
-        let tests: Vec<Vec<RowId>> = match self.scheme {
-            Scheme::HoldOut(share) => repeat(&[share, 1.0 - share], 1)?,
-            Scheme::KFold(folds) => repeat(&vec![1.0; folds], folds)?,
-            Scheme::LeaveOut(p) => combinations(&units, p)?,
+        let tests: Vec<Vec<RowId>> = match self.design {
+            Design::HoldOut(share) => repeat(&[share, 1.0 - share], 1)?,
+            Design::KFold(folds) => repeat(&vec![1.0; folds], folds)?,
+            Design::LeaveOut(p) => combinations(&units, p)?,
         };
         if tests.iter().any(|test| test.is_empty() || test.len() == rows) {
             return Err(Error::Unsupported("this split leaves one side with no rows".to_owned()));

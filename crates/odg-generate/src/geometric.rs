@@ -10,7 +10,7 @@ odg_core::choice! {
     pub enum Surface {
         /// One of the parent's `k` nearest minority rows.
         Minority = "minority",
-        /// The nearest opponent.
+        /// The nearest majority row.
         Majority = "majority",
         /// Whichever of those two is nearer.
         Combined = "combined",
@@ -66,22 +66,24 @@ impl Geometric {
 
 impl<F: Float> SampleGenerator<F> for Geometric {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
-        let (part, minority, space, opponents) =
-            (*self, scene.minority(), scene.space(), scene.opponents()?);
-        let friends =
+        let (part, minority, space, majority) =
+            (*self, scene.minority(), scene.space(), scene.majority()?);
+        let nearest_minority =
             (self.surface != Surface::Majority).then(|| scene.neighbors(self.k)).transpose()?;
-        let nearest = || scene.context().searcher(opponents)?.nearest(minority, 1);
-        let foes = (self.surface != Surface::Minority).then(nearest).transpose()?;
-        if foes.is_none() {
+        let nearest = || scene.context().searcher(majority)?.nearest(minority, 1);
+        let nearest_majority = (self.surface != Surface::Minority).then(nearest).transpose()?;
+        if nearest_majority.is_none() {
             note_if_alone(scene);
         }
         let dimensions = (0..space.columns()).filter(|&column| space.varies(column)).count() as f64;
         Ok(by_block(move |block, rng| {
             let (mut axis, mut offset) = (vec![0.0; space.columns()], vec![0.0; space.columns()]);
             block.each(|parent, values| {
-                let friend = friends.as_ref().and_then(|lists| lists.get(parent).choose(rng));
-                let foe = foes.as_ref().and_then(|lists| lists.get(parent).first());
-                let candidates = [(friend, minority), (foe, opponents)].into_iter();
+                let same_class =
+                    nearest_minority.as_ref().and_then(|lists| lists.get(parent).choose(rng));
+                let other_class =
+                    nearest_majority.as_ref().and_then(|lists| lists.get(parent).first());
+                let candidates = [(same_class, minority), (other_class, majority)].into_iter();
                 let surface = candidates
                     .filter_map(|(hit, among)| {
                         hit.map(|hit| (hit.distance, among.id(hit.row as usize)))

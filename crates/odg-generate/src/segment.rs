@@ -37,7 +37,7 @@ impl Segment {
         Ok(Self { k: param::count("k", k)?, among, opponent_step: 1.0 })
     }
 
-    /// Sets how much of the way to an opponent a draw may go. Below 1, each such draw first takes
+    /// Sets how much of the way to a majority row a draw may go. Below 1, each such draw first takes
     /// a limit of its own, uniformly up to `step`. Borderline-SMOTE 2 takes 0.5.
     pub fn opponent_step(self, step: f64) -> Result<Self> {
         Ok(Self { opponent_step: param::fraction("opponent_step", step)?, ..self })
@@ -94,7 +94,7 @@ impl<F: Float> SampleGenerator<F> for Segment {
         Ok(by_row(move |parent, rng, values| {
             let partner = partners[parent].choose(rng).copied();
             let is_cut_short =
-                opponent_step < 1.0 && partner.is_some_and(|id| scene.is_opponent(id));
+                opponent_step < 1.0 && partner.is_some_and(|id| scene.is_majority(id));
             let step = if is_cut_short { opponent_step * rng.random::<f64>() } else { 1.0 };
             between(minority.matrix(), minority.id(parent), partner, step, rng, values)
         }))

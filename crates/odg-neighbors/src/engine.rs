@@ -10,15 +10,15 @@ use crate::collector::{Goal, Search};
 use crate::distinct::Copies;
 use crate::forest::{FilterKind, Forest};
 use crate::index::others;
-use crate::sweep::{sifts_well, sweep};
+use crate::sweep::{prefilter_suffices, sweep};
 use crate::{Hit, Lists, NeighborIndex, Searcher};
 
 /// Up to this many varying columns, kd-trees are the faster filter.
 const KD_COLUMNS: usize = 3;
 /// Sorting the points into cells costs about as much as sweeping this many queries past them.
 const SWEEP_QUERIES: usize = 640;
-/// The same, where a sieve decides nearly every pair.
-const SIFTED_QUERIES: usize = 3_200;
+/// The same, where a prefilter decides nearly every pair.
+const PREFILTERED_QUERIES: usize = 3_200;
 
 macro_rules! index {
     ($(#[$doc:meta])* $type:ident, $name:literal, $choose:expr) => {
@@ -87,11 +87,15 @@ impl<F: Float> Engine<'_, F> {
         let search =
             Search { space, points, point_copies: &none, queries, query_copies: &none, goal };
         let asked = self.swept.fetch_add(queries.len(), Relaxed) + queries.len();
-        let may_sift =
-            self.kind == FilterKind::Tile && asked <= SIFTED_QUERIES && self.forest.get().is_none();
+        let may_prefilter = self.kind == FilterKind::Tile
+            && asked <= PREFILTERED_QUERIES
+            && self.forest.get().is_none();
         if queries.is_empty() {
             Ok(())
-        } else if points.is_empty() || asked <= self.sweeps || (may_sift && sifts_well(search)) {
+        } else if points.is_empty()
+            || asked <= self.sweeps
+            || (may_prefilter && prefilter_suffices(search))
+        {
             sweep(search, &self.control)
         } else {
             cached(&self.forest, || Ok(Forest::new(points, space, self.kind)))?

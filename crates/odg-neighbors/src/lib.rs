@@ -19,7 +19,7 @@
 //! [`Space::distance`]: odg_core::Space::distance
 
 mod best;
-mod cloud;
+mod cached_index;
 mod collector;
 mod distinct;
 mod engine;
@@ -29,16 +29,16 @@ mod index;
 mod kd;
 mod lists;
 mod partition;
+mod prefilter;
 mod scores;
 mod screen;
-mod sieve;
 mod simd;
 mod split;
 mod sweep;
 mod tile;
 mod walk;
 
-pub use cloud::{Cloud, Context};
+pub use cached_index::{CachedIndex, Context};
 pub use distinct::Distinct;
 pub use engine::{Auto, Gemm, KdTree};
 pub use gather::reduce_hits;

@@ -13,7 +13,7 @@ const VALUES_PER_THREAD: usize = 1 << 18;
 /// Queries are shared out in this many blocks for each thread, as some are settled sooner.
 const BLOCKS_PER_THREAD: usize = 4;
 
-/// A sieve pays while it leaves at most one pair in this many to be measured.
+/// A prefilter pays while it leaves at most one pair in this many to be measured.
 const PAIRS_PER_MEASURE: usize = 200;
 const TRIAL_QUERIES: usize = 4 * LANES;
 
@@ -55,7 +55,7 @@ pub(crate) fn sweep<F: Float>(search: Search<'_, F>, control: &Control) -> Resul
 
 /// Whether a trial on a sample shows that a sweep would be all sifting. Cells do better on copies
 /// and on tight clusters, and find the bounds of a search for the nearest points sooner.
-pub(crate) fn sifts_well<F: Float>(search: Search<'_, F>) -> bool {
+pub(crate) fn prefilter_suffices<F: Float>(search: Search<'_, F>) -> bool {
     let Search { points, queries, goal: Goal::Within { radii, .. }, .. } = search else {
         return false;
     };
@@ -72,7 +72,7 @@ pub(crate) fn sifts_well<F: Float>(search: Search<'_, F>) -> bool {
     let goal = Goal::Within { radii, visit: &|_, _| {} };
     let mut collector = Collector::new(Search { goal, ..search }, &queries);
     let (slots, mut scanner) = (collector.slots(), Scanner::new(&collector));
-    let left = tile_of(search, &rows).sift(&rows, &mut collector, &slots, None, &mut scanner);
+    let left = tile_of(search, &rows).filter(&rows, &mut collector, &slots, None, &mut scanner);
     left.is_some_and(|left| 10 * left.len() < slots.len())
         && collector.measured * PAIRS_PER_MEASURE <= rows.len() * slots.len()
 }

@@ -9,9 +9,9 @@ use faer::{Accum, MatMut, MatRef, Par};
 use odg_core::{Float, Metric, Points, RowId, Space};
 
 use crate::collector::Collector;
+use crate::prefilter::{Batch, Prefilter};
 use crate::scores::{Ruler, error_share, reflect, select, unit_scale};
 use crate::screen::Screen;
-use crate::sieve::{Batch, Sieve};
 use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 
 /// Past this length in tile units, `f32` could overflow, and the filter passes every row.
@@ -31,7 +31,7 @@ pub(crate) struct Tile {
     groups: usize,
     /// Column after column, and last what each row adds to its scores.
     values: Vec<Group>,
-    sieve: Option<Sieve>,
+    prefilter: Option<Prefilter>,
 }
 
 /// A block's queries, laid out for scanning, and the buffers that scans reuse.
@@ -124,8 +124,8 @@ impl Tile {
         );
         values[columns * groups..].as_flattened_mut()[rows.len()..].fill(f32::MAX);
         centre.resize(quads(columns) * QUAD, 0.0);
-        let sieve = Sieve::new(&values[..columns * groups], rows.len(), scale, space);
-        Self { centre, scale, longest, groups, values, sieve }
+        let prefilter = Prefilter::new(&values[..columns * groups], rows.len(), scale, space);
+        Self { centre, scale, longest, groups, values, prefilter }
     }
 
     /// Offers each query in `slots` the tile's `rows` that may lie within its bound.
@@ -141,7 +141,7 @@ impl Tile {
         scanner: &mut Scanner,
     ) {
         match self
-            .sift(rows, collector, slots, mirror.as_deref_mut(), scanner)
+            .filter(rows, collector, slots, mirror.as_deref_mut(), scanner)
             .as_deref()
             .unwrap_or(slots)
         {
@@ -150,8 +150,8 @@ impl Tile {
         }
     }
 
-    /// [`Self::scan`] by the sieve, if there is one. Returns the slots that it could not serve.
-    pub fn sift<F: Float>(
+    /// [`Self::scan`] by the prefilter, if there is one. Returns the slots that it could not serve.
+    pub fn filter<F: Float>(
         &self,
         rows: &[RowId],
         collector: &mut Collector<'_, F>,
@@ -159,8 +159,8 @@ impl Tile {
         mirror: Option<&mut Collector<'_, F>>,
         scanner: &mut Scanner,
     ) -> Option<Vec<u32>> {
-        let (sieve, queries) = (self.sieve.as_ref()?, (collector, &scanner.screen));
-        Some(sieve.sift((&self.centre, rows), queries, slots, mirror, &mut scanner.batch))
+        let (prefilter, queries) = (self.prefilter.as_ref()?, (collector, &scanner.screen));
+        Some(prefilter.filter((&self.centre, rows), queries, slots, mirror, &mut scanner.batch))
     }
 
     /// [`Self::scan`] by the `f32` scores.

@@ -1,7 +1,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use odg_core::Result;
 use odg_eval::stats::Spread;
-use odg_eval::{Cell, Curves, RIVALS, Results, Standings, Sweep};
+use odg_eval::{BASELINES, Cell, Curves, Results, Standings, Sweep};
 
 use crate::canvas::{COLOURS, svg};
 use crate::lines::Lines;
@@ -86,7 +86,7 @@ fn cells<'a>(results: &'a Results, method: &str) -> Option<&'a Vec<Cell>> {
 /// The curves of no resampling and of as many of the best methods as there are colours for.
 fn curves<'a>(results: &'a Results, classifier: usize, standings: &Standings) -> [Lines<'a>; 2] {
     // A moved threshold is a point on the curve of no resampling, and has no curve of its own.
-    let [none, _, threshold] = RIVALS;
+    let [none, _, threshold] = BASELINES;
     let others =
         standings.rows.iter().map(|row| &row.method).filter(|&m| m != none && m != threshold);
     let best: Vec<_> = others.take(COLOURS.len() - 1).collect();

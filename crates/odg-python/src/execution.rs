@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
 use odg::Control;
-use odg_table::stream::{self, Search, Summary};
+use odg_table::stream::{self, Candidates, Search};
 use odg_table::{Result, Rows};
 use pyo3::prelude::*;
 
@@ -45,7 +45,7 @@ impl Execution {
     /// The report as JSON, and a sentence for each fallback.
     fn report(&self, py: Python<'_>) -> PyResult<(String, Vec<String>)> {
         let report = self.ask(py, |execution| execution.report())?;
-        let json = serde_json::to_string(&TableReport::new(&report, self.search.plan()));
+        let json = serde_json::to_string(&TableReport::new(&report, self.search.typing()));
         Ok((json.map_err(value_error)?, report.run.warnings()))
     }
 }
@@ -54,7 +54,7 @@ impl Execution {
     pub fn start(
         py: Python<'_>,
         search: Arc<Search>,
-        summary: Summary<f64>,
+        candidates: Candidates<f64>,
         threads: usize,
         control: Control,
     ) -> PyResult<Self> {
@@ -62,7 +62,7 @@ impl Execution {
         let held = search.clone();
         // The thread is taken for good, so it cannot be one of a shared pool.
         odg::parallel::pool(threads).map_err(value_error)?.spawn(move || {
-            let outcome = held.execute(summary, |execution| {
+            let outcome = held.execute(candidates, |execution| {
                 drop(started.send(Ok(())));
                 inbox.iter().for_each(|request| request(execution));
             });
@@ -90,6 +90,6 @@ impl Execution {
         make: impl FnOnce(&stream::Execution<'_>) -> Result<Vec<Rows>> + Send + 'static,
     ) -> PyResult<Batches> {
         let batches = self.ask(py, make)?.into_iter().map(|rows| rows.batch).collect();
-        Ok(Batches { schema: self.search.plan().header().schema.clone(), batches })
+        Ok(Batches { schema: self.search.typing().header().schema.clone(), batches })
     }
 }

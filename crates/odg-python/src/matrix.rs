@@ -5,7 +5,7 @@ use odg::{AsRows, Dataset, Float, Matrix};
 use pyo3::prelude::*;
 
 use crate::history::History;
-use crate::job::Job;
+use crate::request::Request;
 use crate::threads;
 
 #[derive(FromPyObject)]
@@ -17,26 +17,27 @@ pub(crate) enum Rows<'py> {
 /// The whole output, in the type of `rows`, and its history.
 #[pyfunction]
 pub(crate) fn resample_matrix<'py>(
-    job: Job,
+    request: Request,
     rows: Rows<'py>,
     classes: PyReadonlyArray1<'py, u32>,
 ) -> PyResult<(Bound<'py, PyAny>, History)> {
     match rows {
-        Rows::Double(rows) => resample(&job, &rows, classes.as_slice()?),
-        Rows::Single(rows) => resample(&job, &rows, classes.as_slice()?),
+        Rows::Double(rows) => resample(&request, &rows, classes.as_slice()?),
+        Rows::Single(rows) => resample(&request, &rows, classes.as_slice()?),
     }
 }
 
 fn resample<'py, F: Float + Element>(
-    job: &Job,
+    request: &Request,
     rows: &PyReadonlyArray2<'py, F>,
     classes: &[u32],
 ) -> PyResult<(Bound<'py, PyAny>, History)> {
     let (py, rows) = (rows.py(), rows.as_array());
-    let (values, history) = threads::run(py, job.threads, |control| -> odg::Result<_> {
+    let (values, history) = threads::run(py, request.threads, |control| -> odg::Result<_> {
         let (values, columns) = rows.as_rows()?;
-        let data = Dataset::new(Matrix::new(&values, columns)?, classes)?.with_names(&job.names);
-        let patch = job.resampler(control)?.apply(&data, &job.target())?;
+        let data =
+            Dataset::new(Matrix::new(&values, columns)?, classes)?.with_names(&request.names);
+        let patch = request.resampler(control)?.apply(&data, &request.target())?;
         let history = History::new(&patch, patch.report());
         Ok((patch.into_rows(&data)?, history))
     })?;

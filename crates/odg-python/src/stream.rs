@@ -4,20 +4,20 @@
 use std::sync::Arc;
 
 use odg::Control;
-use odg_table::stream::{self, Census, Search, Summary, from_bytes, to_bytes};
-use odg_table::{Chunk, Header, Profile, Result, Survey};
+use odg_table::stream::{self, Candidates, Census, Search, from_bytes, to_bytes};
+use odg_table::{Chunk, Header, Profile, Profiler, Result};
 use pyo3::prelude::*;
 
 use crate::batches::Batches;
 use crate::error::value_error;
 use crate::execution::Execution;
-use crate::job::{Job, Reading, namer};
+use crate::request::{Reading, Request, namer};
 use crate::threads;
 
 enum Stage {
-    Profile(Survey, Profile),
+    Profile(Profiler, Profile),
     Census(Box<stream::Job>, Census),
-    Search(Arc<Search>, Summary<f64>),
+    Search(Arc<Search>, Candidates<f64>),
 }
 
 /// One pass, and what it has taken in so far.
@@ -47,8 +47,8 @@ impl Pass {
         }
         options.label = (!guesses_label).then_some(label);
         let header = Header::new(like.schema.clone()).map_err(value_error)?;
-        let survey = Survey::new(&header, &options).map_err(value_error)?;
-        let stage = Stage::Profile(survey, Profile::default());
+        let profiler = Profiler::new(&header, &options).map_err(value_error)?;
+        let stage = Stage::Profile(profiler, Profile::default());
         Ok(Self { stage, threads, control: Control::default() })
     }
 
@@ -56,9 +56,11 @@ impl Pass {
     fn add(&mut self, py: Python<'_>, rows: &Batches, start: u64) -> PyResult<()> {
         threads::run(py, self.threads, |_| {
             chunks(rows, start).try_for_each(|chunk| match &mut self.stage {
-                Stage::Profile(survey, profile) => profile.merge(survey.profile(&chunk)?),
-                Stage::Census(job, census) => job.census(&chunk).map(|part| census.merge(part)),
-                Stage::Search(search, summary) => search.add(summary, &chunk),
+                Stage::Profile(profiler, profile) => profile.merge(profiler.profile(&chunk)?),
+                Stage::Census(request, census) => {
+                    request.census(&chunk).map(|part| census.merge(part))
+                }
+                Stage::Search(search, candidates) => search.add(candidates, &chunk),
             })
         })
     }
@@ -68,8 +70,8 @@ impl Pass {
         threads::run(py, self.threads, |_| match &mut self.stage {
             Stage::Profile(_, profile) => profile.merge(from_bytes(state)?),
             Stage::Census(_, census) => from_bytes(state).map(|other| census.merge(other)),
-            Stage::Search(search, summary) => {
-                Ok(search.survey().merge(summary, &from_bytes(state)?)?)
+            Stage::Search(search, candidates) => {
+                Ok(search.scan().merge(candidates, &from_bytes(state)?)?)
             }
         })
     }
@@ -78,9 +80,9 @@ impl Pass {
         threads::run(py, self.threads, |_| match &mut self.stage {
             Stage::Profile(_, profile) => to_bytes(profile),
             Stage::Census(_, census) => to_bytes(census),
-            Stage::Search(search, summary) => {
-                search.survey().thin(summary)?;
-                to_bytes(summary)
+            Stage::Search(search, candidates) => {
+                search.scan().thin(candidates)?;
+                to_bytes(candidates)
             }
         })
     }
@@ -93,34 +95,34 @@ impl Pass {
 
     /// After the first pass, the name and size of each class.
     fn classes(&self) -> PyResult<Vec<(String, u64)>> {
-        let Stage::Profile(survey, profile) = &self.stage else { return Err(out_of_turn()) };
-        let plan = survey.plan(profile).map_err(value_error)?;
-        Ok(plan.classes().iter().map(|class| (class.name.clone(), class.rows)).collect())
+        let Stage::Profile(profiler, profile) = &self.stage else { return Err(out_of_turn()) };
+        let typing = profiler.typing(profile).map_err(value_error)?;
+        Ok(typing.classes().iter().map(|class| (class.name.clone(), class.rows)).collect())
     }
 
     /// After the first pass, the one that gathers a minority of at most `memory` bytes.
-    fn census(&self, job: Job, reading: Reading, memory: u64) -> PyResult<Self> {
-        let Stage::Profile(survey, profile) = &self.stage else { return Err(out_of_turn()) };
+    fn census(&self, request: Request, reading: Reading, memory: u64) -> PyResult<Self> {
+        let Stage::Profile(profiler, profile) = &self.stage else { return Err(out_of_turn()) };
         let next = || -> Result<_> {
-            let method = job.method(&reading, &self.control)?;
-            let job = stream::Job::new(survey.plan(profile)?, method, memory)?;
-            Ok(self.followed_by(Stage::Census(Box::new(job), Census::default())))
+            let method = request.method(&reading, &self.control)?;
+            let request = stream::Job::new(profiler.typing(profile)?, method, memory)?;
+            Ok(self.followed_by(Stage::Census(Box::new(request), Census::default())))
         };
         next().map_err(value_error)
     }
 
     /// After the second pass, the one that gathers the majority rows near the minority.
     fn search(&self, py: Python<'_>) -> PyResult<Self> {
-        let Stage::Census(job, census) = &self.stage else { return Err(out_of_turn()) };
-        let search = threads::run(py, self.threads, |_| job.clone().search(census.clone()))?;
-        let summary = search.start();
-        Ok(self.followed_by(Stage::Search(Arc::new(search), summary)))
+        let Stage::Census(request, census) = &self.stage else { return Err(out_of_turn()) };
+        let search = threads::run(py, self.threads, |_| request.clone().search(census.clone()))?;
+        let candidates = search.start();
+        Ok(self.followed_by(Stage::Search(Arc::new(search), candidates)))
     }
 
     /// After the third pass, runs the method.
     fn execute(&self, py: Python<'_>) -> PyResult<Execution> {
-        let Stage::Search(search, summary) = &self.stage else { return Err(out_of_turn()) };
-        Execution::start(py, search.clone(), summary.clone(), self.threads, self.control.clone())
+        let Stage::Search(search, candidates) = &self.stage else { return Err(out_of_turn()) };
+        Execution::start(py, search.clone(), candidates.clone(), self.threads, self.control.clone())
     }
 }
 
@@ -130,10 +132,10 @@ impl Pass {
     }
 }
 
-/// Says why the job's method cannot run in passes, if it cannot.
+/// Says why the request's method cannot run in passes, if it cannot.
 #[pyfunction]
-pub(crate) fn check_streamable(job: Job, reading: Reading) -> PyResult<()> {
-    let method = job.method(&reading, &Control::default()).map_err(value_error)?;
+pub(crate) fn check_streamable(request: Request, reading: Reading) -> PyResult<()> {
+    let method = request.method(&reading, &Control::default()).map_err(value_error)?;
     method.check_streamable().map_err(value_error)
 }
 

@@ -3,13 +3,13 @@
 use arrow_array::{BooleanArray, RecordBatch};
 use arrow_select::filter::filter_record_batch;
 use numpy::PyReadonlyArray1;
-use odg_table::{Column, Origin, Plan, Report, Result, Rows, Table};
+use odg_table::{Column, Origin, Report, Result, Rows, Table, Typing};
 use pyo3::prelude::*;
 use serde::Serialize;
 
 use crate::batches::Batches;
 use crate::history::History;
-use crate::job::{Job, Reading};
+use crate::request::{Reading, Request};
 use crate::threads;
 
 /// The report, and how each column was read.
@@ -21,30 +21,32 @@ pub(crate) struct TableReport<'a> {
 }
 
 impl<'a> TableReport<'a> {
-    pub fn new(report: &'a Report, plan: &'a Plan) -> Self {
-        Self { report, columns: plan.columns() }
+    pub fn new(report: &'a Report, typing: &'a Typing) -> Self {
+        Self { report, columns: typing.columns() }
     }
 }
 
 /// The whole output, or its moved and new rows alone, and its history.
 #[pyfunction]
 pub(crate) fn resample_table(
-    job: Job,
+    request: Request,
     rows: &Batches,
     classes: PyReadonlyArray1<'_, u32>,
     reading: Reading,
     whole: bool,
 ) -> PyResult<(Batches, History)> {
     let (py, classes) = (classes.py(), classes.as_slice()?);
-    threads::run(py, job.threads, |control| -> Result<_> {
-        let method = job.method(&reading, control)?;
+    threads::run(py, request.threads, |control| -> Result<_> {
+        let method = request.method(&reading, control)?;
         let (table, options) =
             (Table::new(rows.schema.clone(), rows.batches.clone())?, reading.options(&rows.schema));
-        let data = table.with_classes(classes.to_vec(), job.names.clone(), &options, control)?;
+        let data =
+            table.with_classes(classes.to_vec(), request.names.clone(), &options, control)?;
         let result = data.resample(&method)?;
         let keep = |rows: Rows| if whole { Ok(rows.batch) } else { changed(&rows) };
         let batches = result.rows()?.into_iter().map(keep).collect::<Result<_>>()?;
-        let history = History::new(result.patch(), &TableReport::new(result.report(), data.plan()));
+        let history =
+            History::new(result.patch(), &TableReport::new(result.report(), data.typing()));
         Ok((Batches { schema: rows.schema.clone(), batches }, history))
     })
 }

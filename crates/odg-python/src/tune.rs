@@ -15,7 +15,7 @@ use crate::recipe::Recipe;
 use crate::threads;
 
 /// Read from the Python class of the same name. What is `None` stays as the tuner has it.
-pub(crate) struct Contest<'py> {
+pub(crate) struct TuningSettings<'py> {
     rows: PyReadonlyArray2<'py, f64>,
     classes: PyReadonlyArray1<'py, u32>,
     groups: Option<PyReadonlyArray1<'py, u32>>,
@@ -29,12 +29,12 @@ pub(crate) struct Contest<'py> {
 }
 
 from_fields!(
-    Contest<'py>,
+    TuningSettings<'py>,
     getattr,
     [rows, classes, groups, methods, amounts, scaling, budget, outer_folds, seed, threads]
 );
 
-impl Contest<'_> {
+impl TuningSettings<'_> {
     fn prepare(&self) -> Result<(Tuner, Data)> {
         let mut tuner = Tuner::new()?;
         if let Some(methods) = &self.methods {
@@ -103,13 +103,13 @@ enum Message {
 #[pyfunction]
 pub(crate) fn tune(
     py: Python<'_>,
-    contest: Contest<'_>,
+    settings: TuningSettings<'_>,
     score: Py<PyAny>,
 ) -> PyResult<(Recipe, String)> {
-    let (tuner, data) = contest.prepare().map_err(value_error)?;
+    let (tuner, data) = settings.prepare().map_err(value_error)?;
     let (control, (sender, messages)): (Control, _) = (tuner.control.clone(), channel());
     // A thread waits for each score, and `score` may resample, so the pool cannot be a shared one.
-    odg::parallel::pool(contest.threads).map_err(value_error)?.spawn(move || {
+    odg::parallel::pool(settings.threads).map_err(value_error)?.spawn(move || {
         let tuning = tuner.tune_with(&data, |trial| {
             let (reply, answer) = channel();
             drop(sender.send(Message::Score(Turn::new(&trial), reply)));

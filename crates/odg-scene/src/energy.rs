@@ -6,7 +6,7 @@ use odg_neighbors::{Context, Distinct, Hit, reduce_hits};
 
 use crate::{Sphere, Spheres};
 
-/// Most spheres hold fewer opponents than this, and are settled by one search.
+/// Most spheres hold fewer majority rows than this, and are settled by one search.
 const FIRST_LOOK: usize = 14;
 /// Radii are cut to this normalised length, so that the squares of distances within them stay finite.
 const LARGEST_RADIUS: f64 = 1e100;
@@ -15,15 +15,15 @@ impl Spheres {
     /// The spheres of [`Reach::energy`](crate::Reach::energy) around `minority`.
     pub fn by_energy<F: Float>(
         minority: Points<'_, F>,
-        opponents: Points<'_, F>,
+        majority: Points<'_, F>,
         context: Context<'_, F>,
         energy: f64,
     ) -> Result<Self> {
         let energy = energy.min(LARGEST_RADIUS * context.space.unit());
         let Distinct { firsts, numbers } = Distinct::of(minority);
-        let searcher = context.searcher(opponents)?;
-        let enclosed = Flags::new(opponents.len());
-        // `hits` are the nearest opponents. All others are `beyond` or further away.
+        let searcher = context.searcher(majority)?;
+        let enclosed = Flags::new(majority.len());
+        // `hits` are the nearest majority rows. All others are `beyond` or further away.
         let grow = |hits: &[Hit], beyond: f64| {
             let (radius, inside) = spend(energy, hits);
             if radius <= beyond {
@@ -64,7 +64,7 @@ impl Spheres {
             copies: 0,
         };
         let mut distinct = Vec::from_iter(firsts.iter().zip(growths).map(sphere));
-        let mut enclosed = opponents.ids(enclosed.positions());
+        let mut enclosed = majority.ids(enclosed.positions());
         enclosed.sort_unstable();
         numbers.iter().for_each(|&number| distinct[number].copies += 1);
         Ok(Self {
@@ -75,7 +75,7 @@ impl Spheres {
     }
 }
 
-/// A sphere as the opponents up to some distance leave it. Those further away can only shrink it.
+/// A sphere as the majority rows up to some distance leave it. Those further away can only shrink it.
 struct Growth {
     radius: f64,
     searched: f64,

@@ -5,22 +5,22 @@ use odg_core::parallel::{cached, lock};
 use odg_core::{
     Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId, Seed, Space,
 };
-use odg_neighbors::{Cloud, Context, Hit, Lists, Searcher};
+use odg_neighbors::{CachedIndex, Context, Hit, Lists, Searcher};
 
 use crate::{Reach, Spheres};
 
-/// One minority class against its opponents.
+/// One minority class against the majority.
 ///
 /// Minority rows are named by their position in [`Self::minority`]. Any row's id in the matrix
 /// comes from [`Points::id`].
 pub struct Scene<'a, F> {
-    everyone: Arc<Cloud<'a, F>>,
+    everyone: Arc<CachedIndex<'a, F>>,
     classes: &'a [u32],
     class: u32,
-    minority: Cloud<'a, F>,
+    minority: CachedIndex<'a, F>,
     clusterer: &'a dyn Clusterer<F>,
     seed: Seed,
-    opponents: OnceLock<Vec<RowId>>,
+    majority: OnceLock<Vec<RowId>>,
     clustering: OnceLock<Clustering>,
     borders: Memo<usize, Vec<BorderRow>>,
     spheres: Memo<Reach, Spheres>,
@@ -36,8 +36,8 @@ pub struct BorderRow {
     pub row: usize,
     /// The distance to the furthest of its nearest rows.
     pub radius: f64,
-    /// The opponents among its nearest rows, by id.
-    pub opponents: Vec<Hit>,
+    /// The majority rows among its nearest rows, by id.
+    pub majority: Vec<Hit>,
 }
 
 impl<'a, F: Float> Scene<'a, F> {
@@ -46,7 +46,7 @@ impl<'a, F: Float> Scene<'a, F> {
     /// `classes` has the class of every row of the matrix, and `minority` all the rows of one class
     /// in `everyone`. Scenes that share `everyone` share its index.
     pub fn new(
-        everyone: Arc<Cloud<'a, F>>,
+        everyone: Arc<CachedIndex<'a, F>>,
         classes: &'a [u32],
         minority: &'a [RowId],
         clusterer: &'a dyn Clusterer<F>,
@@ -57,12 +57,12 @@ impl<'a, F: Float> Scene<'a, F> {
         let points = Points::select(matrix, minority)?;
         Ok(Self {
             class: classes[*minority.first().ok_or(Error::NoRows)? as usize],
-            minority: Cloud::new(points, everyone.context()),
+            minority: CachedIndex::new(points, everyone.context()),
             everyone,
             classes,
             clusterer,
             seed,
-            opponents: OnceLock::new(),
+            majority: OnceLock::new(),
             clustering: OnceLock::new(),
             borders: Memo::default(),
             spheres: Memo::default(),
@@ -81,21 +81,21 @@ impl<'a, F: Float> Scene<'a, F> {
         self.minority.points()
     }
 
-    /// The minority and its opponents together.
+    /// The minority and the majority together.
     pub fn everyone(&self) -> Points<'a, F> {
         self.everyone.points()
     }
 
     /// The rows of the other classes.
-    pub fn opponents(&self) -> Result<Points<'_, F>> {
+    pub fn majority(&self) -> Result<Points<'_, F>> {
         let everyone = self.everyone();
         let ids = (0..everyone.len()).map(|position| everyone.id(position));
-        let ids = cached(&self.opponents, || Ok(ids.filter(|&id| self.is_opponent(id)).collect()))?;
+        let ids = cached(&self.majority, || Ok(ids.filter(|&id| self.is_majority(id)).collect()))?;
         Points::select(self.matrix(), ids)
     }
 
     /// Whether the row with this id is of another class.
-    pub fn is_opponent(&self, id: RowId) -> bool {
+    pub fn is_majority(&self, id: RowId) -> bool {
         self.classes.get(id as usize).is_some_and(|&class| class != self.class)
     }
 
@@ -122,12 +122,12 @@ impl<'a, F: Float> Scene<'a, F> {
     /// The minority's clusters and roles.
     pub fn clustering(&self) -> Result<&Clustering> {
         cached(&self.clustering, || {
-            let opponents = match self.clusterer.footprint() == Footprint::NOTHING {
+            let majority = match self.clusterer.footprint() == Footprint::NOTHING {
                 true => Points::select(self.matrix(), &[])?,
-                false => self.opponents()?,
+                false => self.majority()?,
             };
             let clustering =
-                self.clusterer.cluster(&self.minority, opponents, self.seed("cluster"))?;
+                self.clusterer.cluster(&self.minority, majority, self.seed("cluster"))?;
             Error::check_length("clustered rows", self.minority().len(), clustering.roles().len())?;
             lock(&self.notes).extend(&clustering.notes);
             Ok(clustering)
@@ -164,28 +164,27 @@ impl<'a, F: Float> Scene<'a, F> {
     }
 
     /// For each of the minority rows `rows`, the distance to the nearest other one, or infinity.
-    pub fn solitude(&self, rows: &[usize]) -> Result<Vec<f64>> {
+    pub fn same_class_distances(&self, rows: &[usize]) -> Result<Vec<f64>> {
         let nearest = |hits: &[Hit]| hits.first().map_or(f64::INFINITY, |hit| hit.distance);
         Ok(self.minority.neighbors_of(rows, 1)?.iter().map(nearest).collect())
     }
 
-    /// The [`Self::surroundings`], except that a row whose `k` nearest are all opponents may get
-    /// any `k` opponents. In a rare class most rows are such, and their search ends early.
+    /// The [`Self::surroundings`], except that a row whose `k` nearest are all majority rows may get
+    /// any `k` majority rows. In a rare class most rows are such, and their search ends early.
     fn mixed_surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
         if self.everyone().len() / self.minority().len() < k {
             return self.surroundings(rows, k);
         }
-        let solitude = self.solitude(rows)?;
+        let same_class_distances = self.same_class_distances(rows)?;
         self.search_everyone(rows, k, |searcher, queries| {
-            searcher.near_enough(queries, k, &solitude)
+            searcher.near_enough(queries, k, &same_class_distances)
         })
     }
 
-    /// For each minority row, the share of opponents among its `k` nearest other rows.
+    /// For each minority row, the share of majority rows among its `k` nearest other rows.
     pub fn opposition(&self, k: usize) -> Result<Vec<f64>> {
         let lists = self.mixed_surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
-        let share =
-            |hits: &[Hit]| self.opponents_in(hits).count() as f64 / hits.len().max(1) as f64;
+        let share = |hits: &[Hit]| self.majority_in(hits).count() as f64 / hits.len().max(1) as f64;
         Ok(lists.iter().map(share).collect())
     }
 
@@ -198,15 +197,15 @@ impl<'a, F: Float> Scene<'a, F> {
             }
             let lists = self.mixed_surroundings(&rows, k)?;
             let border = rows.iter().zip(lists.iter()).filter_map(|(&row, hits)| {
-                let (radius, opponents) =
-                    (hits.last()?.distance, Vec::from_iter(self.opponents_in(hits)));
-                (opponents.len() < hits.len()).then_some(BorderRow { row, radius, opponents })
+                let (radius, majority) =
+                    (hits.last()?.distance, Vec::from_iter(self.majority_in(hits)));
+                (majority.len() < hits.len()).then_some(BorderRow { row, radius, majority })
             });
             Ok(border.collect())
         })
     }
 
-    /// The spheres around minority rows, and the opponents inside them.
+    /// The spheres around minority rows, and the majority rows inside them.
     pub fn spheres(&self, reach: Reach) -> Result<Arc<Spheres>> {
         remember(&self.spheres, reach, || reach.spheres(self))
     }
@@ -243,10 +242,10 @@ impl<'a, F: Float> Scene<'a, F> {
         lock(&self.spheres).iter().map(|(_, spheres)| spheres.clone()).collect()
     }
 
-    fn opponents_in(&self, hits: &[Hit]) -> impl Iterator<Item = Hit> {
+    fn majority_in(&self, hits: &[Hit]) -> impl Iterator<Item = Hit> {
         let by_id =
             hits.iter().map(|hit| Hit { row: self.everyone().id(hit.row as usize), ..*hit });
-        by_id.filter(|hit| self.is_opponent(hit.row))
+        by_id.filter(|hit| self.is_majority(hit.row))
     }
 }
 

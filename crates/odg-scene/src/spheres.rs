@@ -19,7 +19,7 @@ impl Reach {
     }
 
     /// CCR's rule: every row's radius r solves r + Σ max(0, r − d) = `energy`, over the distances d
-    /// to its opponents. An energy past about 1e100 times the width of the data is cut to that.
+    /// to the majority. An energy past about 1e100 times the width of the data is cut to that.
     pub fn energy(energy: f64) -> Result<Self> {
         Ok(Self(Rule::Energy(param::positive("energy", energy)?)))
     }
@@ -27,14 +27,14 @@ impl Reach {
     pub(crate) fn spheres<F: Float>(self, scene: &Scene<'_, F>) -> Result<Spheres> {
         match self.0 {
             Rule::Energy(energy) => {
-                Spheres::by_energy(scene.minority(), scene.opponents()?, scene.context(), energy)
+                Spheres::by_energy(scene.minority(), scene.majority()?, scene.context(), energy)
             }
             Rule::Neighbor(k) => {
                 let radii = vec![None; scene.minority().len()];
                 let mut spheres = Spheres { radii, distinct: Vec::new(), enclosed: Vec::new() };
                 for border in scene.border(k)?.iter() {
                     let (centre, radius) = (border.row, border.radius);
-                    let inside = border.opponents.iter().filter(|hit| hit.distance < radius);
+                    let inside = border.majority.iter().filter(|hit| hit.distance < radius);
                     spheres.radii[centre] = Some(radius);
                     spheres.distinct.push(Sphere { centre, radius, copies: 1 });
                     spheres.enclosed.extend(inside.map(|hit| hit.row));
@@ -76,7 +76,7 @@ pub struct Spheres {
     pub radii: Vec<Option<f64>>,
     /// The spheres in the order of their centres. One may stand for those of identical rows.
     pub distinct: Vec<Sphere>,
-    /// The opponents that are nearer to some centre than its radius, by rising id.
+    /// The majority rows that are nearer to some centre than its radius, by rising id.
     pub enclosed: Vec<RowId>,
 }
 

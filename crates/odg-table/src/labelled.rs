@@ -3,13 +3,13 @@ use odg_encode::{Feature, Features};
 
 use crate::limits::MAX_CLASSES;
 use crate::profile::Parsed;
-use crate::{Chunk, Class, Options, Plan, Profile, Reader, Result, Survey, Table, pipeline};
+use crate::{Chunk, Class, Options, Profile, Profiler, Reader, Result, Table, Typing, pipeline};
 
 /// A table whose columns are typed and whose rows have classes: ready to be resampled.
 #[derive(Debug, Clone)]
 pub struct Labelled {
     table: Table,
-    plan: Plan,
+    typing: Typing,
     classes: Vec<u32>,
     /// The features of each chunk.
     features: Vec<Features>,
@@ -18,8 +18,8 @@ pub struct Labelled {
 impl Table {
     /// Types the columns, and takes the classes from the label column.
     pub fn labelled(self, options: &Options, control: &Control) -> Result<Labelled> {
-        let survey = Survey::new(self.header(), options)?;
-        Labelled::new(self, &survey, control)
+        let profiler = Profiler::new(self.header(), options)?;
+        Labelled::new(self, &profiler, control)
     }
 
     /// Types the columns of a table that has no label column. Row `i` has the class
@@ -50,9 +50,9 @@ impl Table {
             let unknown = || CoreError::parameter("class", "the position of a name", class);
             all.get_mut(class as usize).ok_or_else(unknown)?.rows += 1;
         }
-        let survey = Survey::unlabelled(self.header(), options)?;
-        let data = Labelled::new(self, &survey, control)?;
-        Ok(Labelled { plan: data.plan.with_classes(all), classes, ..data })
+        let profiler = Profiler::unlabelled(self.header(), options)?;
+        let data = Labelled::new(self, &profiler, control)?;
+        Ok(Labelled { typing: data.typing.with_classes(all), classes, ..data })
     }
 }
 
@@ -65,10 +65,10 @@ impl Reader {
         options: &Options,
         control: &Control,
     ) -> Result<Option<Labelled>> {
-        let survey = Survey::new(self.header(), options)?;
+        let profiler = Profiler::new(self.header(), options)?;
         let profiled =
-            self.gather_within(memory, control, |chunks| Profiled::new(chunks, &survey))?;
-        profiled.map(|profiled| Labelled::from_profiled(profiled, &survey, control)).transpose()
+            self.gather_within(memory, control, |chunks| Profiled::new(chunks, &profiler))?;
+        profiled.map(|profiled| Labelled::from_profiled(profiled, &profiler, control)).transpose()
     }
 }
 
@@ -81,9 +81,12 @@ struct Profiled {
 }
 
 impl Profiled {
-    fn new(chunks: impl Iterator<Item = Result<Chunk>> + Send, survey: &Survey) -> Result<Self> {
+    fn new(
+        chunks: impl Iterator<Item = Result<Chunk>> + Send,
+        profiler: &Profiler,
+    ) -> Result<Self> {
         let mut all = Self::default();
-        let profile = |chunk| Ok((survey.profile_and_parse(&chunk)?, chunk));
+        let profile = |chunk| Ok((profiler.profile_and_parse(&chunk)?, chunk));
         pipeline::run(chunks, profile, |((profile, parsed), chunk)| {
             all.chunks.push(chunk);
             all.parsed.push(parsed);
@@ -94,28 +97,28 @@ impl Profiled {
 }
 
 impl Labelled {
-    fn new(table: Table, survey: &Survey, control: &Control) -> Result<Self> {
+    fn new(table: Table, profiler: &Profiler, control: &Control) -> Result<Self> {
         Self::from_profiled(
-            Profiled::new(table.watched("typing", control), survey)?,
-            survey,
+            Profiled::new(table.watched("typing", control), profiler)?,
+            profiler,
             control,
         )
     }
 
     fn from_profiled(
         Profiled { chunks, parsed, profile }: Profiled,
-        survey: &Survey,
+        profiler: &Profiler,
         control: &Control,
     ) -> Result<Self> {
-        let (table, plan) =
-            (Table::from_chunks(survey.header.clone(), chunks)?, survey.plan(&profile)?);
+        let (table, typing) =
+            (Table::from_chunks(profiler.header.clone(), chunks)?, profiler.typing(&profile)?);
         let parts = pipeline::map(table.chunks().iter().zip(parsed), |(chunk, parsed)| {
             control.check()?;
-            let classes = plan.label().map(|label| label.classes_of(chunk)).transpose()?;
-            Ok((plan.features_from(chunk, parsed)?, classes.unwrap_or_default()))
+            let classes = typing.label().map(|label| label.classes_of(chunk)).transpose()?;
+            Ok((typing.features_from(chunk, parsed)?, classes.unwrap_or_default()))
         })?;
         let (features, classes): (_, Vec<_>) = parts.into_iter().unzip();
-        Ok(Self { table, plan, classes: classes.concat(), features })
+        Ok(Self { table, typing, classes: classes.concat(), features })
     }
 
     /// The cells.
@@ -124,8 +127,8 @@ impl Labelled {
     }
 
     /// How the columns are read, and the classes.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    pub fn typing(&self) -> &Typing {
+        &self.typing
     }
 
     /// The class number of each row.
@@ -154,7 +157,7 @@ impl Labelled {
                     (Feature::Category { codes: all, .. }, Feature::Category { codes, .. }) => {
                         all.extend(codes)
                     }
-                    _ => unreachable!("one plan reads every chunk"),
+                    _ => unreachable!("one typing reads every chunk"),
                 }
             }
             (name.clone(), whole)
@@ -162,9 +165,9 @@ impl Labelled {
         Ok(Features::new(first.names().iter().enumerate().map(whole))?)
     }
 
-    /// All rows as [`Plan::encoder`] encodes them, one after the other.
+    /// All rows as [`Typing::encoder`] encodes them, one after the other.
     pub fn matrix(&self) -> Result<Vec<f64>> {
-        let encoder = self.plan.encoder();
+        let encoder = self.typing.encoder();
         let mut values = zeros(self.table.rows(), encoder.width())?;
         let mut rest = &mut values[..];
         let parts = self.features.iter().map(|features| {

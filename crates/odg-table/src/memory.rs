@@ -1,6 +1,6 @@
 //! Estimates of the memory that work on a table takes.
 
-use crate::{Chunk, Header, Labelled, Method, Plan};
+use crate::{Chunk, Header, Labelled, Method, Typing};
 
 /// A thread's stack and buffers, for a table of ordinary rows.
 pub const THREAD_BYTES: u64 = 32_000_000;
@@ -14,7 +14,7 @@ impl Header {
     }
 }
 
-impl Plan {
+impl Typing {
     /// About how many bytes each thread needs to resample and write the table.
     pub fn thread_bytes(&self) -> u64 {
         THREAD_BYTES.max(ROWS_PER_THREAD.saturating_mul(self.row_bytes + self.matrix_row_bytes()))
@@ -41,11 +41,11 @@ impl Plan {
 impl Labelled {
     /// About how many bytes it takes to hold this table and run `method` on it.
     pub fn memory_needed(&self, method: &Method) -> u64 {
-        let (plan, sizes) = (self.plan(), self.plan().class_sizes());
+        let (typing, sizes) = (self.typing(), self.typing().class_sizes());
         let additions = method.additions(&sizes);
         let parents = sizes.iter().zip(&additions).map(|(size, new)| size.min(new)).sum();
         let held: u64 = self.table().chunks().iter().map(Chunk::bytes_with_features).sum();
         let new = additions.into_iter().fold(0, usize::saturating_add) as u64;
-        plan.matrix_bytes(new).saturating_add(held + plan.minority_cell_bytes(parents))
+        typing.matrix_bytes(new).saturating_add(held + typing.minority_cell_bytes(parents))
     }
 }

@@ -1,6 +1,6 @@
 use arrow_array::ArrayRef;
 
-use crate::{Chunk, Plan, Provenance, Result, Rows};
+use crate::{Chunk, Provenance, Result, Rows, Typing};
 
 /// Consecutive rows of the output, not yet in the form that a file or a caller wants.
 pub(crate) struct Piece {
@@ -25,7 +25,7 @@ impl Cells {
 }
 
 impl Piece {
-    pub fn into_rows(self, plan: &Plan) -> Result<Rows> {
-        Ok(Rows { batch: plan.spelled(self.cells.into_columns())?, provenance: self.provenance })
+    pub fn into_rows(self, typing: &Typing) -> Result<Rows> {
+        Ok(Rows { batch: typing.spelled(self.cells.into_columns())?, provenance: self.provenance })
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::Plan;
+use crate::Typing;
 
 /// The line with which every output says what it is about.
 pub fn describe(rows: u64, label: &str) -> String {
@@ -21,14 +21,14 @@ pub struct Report {
     pub run: odg::Report,
     /// The moved rows that are back inside a sphere once their cells are valid.
     pub put_back: usize,
-    /// See [`Plan::remarks`](crate::Plan::remarks).
+    /// See [`Typing::remarks`](crate::Typing::remarks).
     pub remarks: Vec<String>,
 }
 
 impl Report {
-    pub(crate) fn new(plan: &Plan, run: odg::Report, put_back: usize) -> Self {
-        let label = plan.label_name().map(Into::into);
-        Self { label, rows: plan.rows(), run, put_back, remarks: plan.remarks() }
+    pub(crate) fn new(typing: &Typing, run: odg::Report, put_back: usize) -> Self {
+        let label = typing.label_name().map(Into::into);
+        Self { label, rows: typing.rows(), run, put_back, remarks: typing.remarks() }
     }
 }
 

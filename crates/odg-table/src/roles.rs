@@ -1,11 +1,11 @@
 //! How each class lies: its core, border and noise rows, as ODG's clustering finds them.
 
 use odg::cluster::{Clusterer, Dbscan, Role};
-use odg::neighbors::{Auto, Cloud, Context};
+use odg::neighbors::{Auto, CachedIndex, Context};
 use odg_core::{Control, Matrix, Metric, Points, Scaling, Seed, Space};
 use serde::Serialize;
 
-use crate::{Chunk, Plan, Result, THREAD_BYTES, pipeline};
+use crate::{Chunk, Result, THREAD_BYTES, Typing, pipeline};
 
 /// Of a larger class, a random sample of about this many rows is clustered.
 const SAMPLE_ROWS: u64 = 30_000;
@@ -25,7 +25,7 @@ pub struct Roles {
     pub clusters: usize,
 }
 
-impl Plan {
+impl Typing {
     /// Clusters each class with ODG's defaults. `chunks` are those of the whole table, which
     /// holds its label column. The samples are cut to fit in about `memory` bytes.
     pub fn roles(
@@ -62,8 +62,9 @@ impl Plan {
         let space = Space::new(self.encoder().ranges(), Scaling::MinMax, Metric::Euclidean);
         let roles = |values: &Vec<f64>| {
             let rows = Matrix::new(values, width)?;
-            let cloud = Cloud::new(rows.into(), Context { space: &space, index: &Auto, control });
-            let found = Dbscan::default().cluster(&cloud, Points::select(rows, &[])?, Seed(0))?;
+            let indexed =
+                CachedIndex::new(rows.into(), Context { space: &space, index: &Auto, control });
+            let found = Dbscan::default().cluster(&indexed, Points::select(rows, &[])?, Seed(0))?;
             let [core, border, noise] =
                 [Role::Core, Role::Border, Role::Noise].map(|role| found.rows_with(role).len());
             Ok(Roles { core, border, noise, clusters: found.clusters().len() })

@@ -7,7 +7,7 @@ use odg_core::param::Choice;
 
 use crate::cell::text::Spellings;
 use crate::cell::words::is_any;
-use crate::survey::{PROVENANCE, name};
+use crate::profiler::{PROVENANCE, name};
 use crate::{Error, Result, Table};
 
 /// Where a row of the output comes from. Rows are positions in the input, counting from 0.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use odg::cluster::Dbscan;
 use odg::generate::Block;
-use odg::neighbors::Cloud;
+use odg::neighbors::CachedIndex;
 use odg::{AllocationPolicy, Clusterer, Float, MajorityCleaner, SampleGenerator};
 use proptest::prelude::{prop_assert, prop_assert_eq};
 use rand::RngExt;
@@ -18,8 +18,8 @@ use crate::{Violation, bits};
 /// Checks that `clusterer` gives each row a role, repeats itself, and keeps to its footprint.
 pub fn check_clusterer<F: Float>(clusterer: &dyn Clusterer<F>) -> Result<(), Violation> {
     check_rounds(clusterer.footprint(), &Dbscan::default(), |Round { scene, .. }| {
-        let rows = Cloud::new(scene.minority(), scene.context());
-        let clustering = clusterer.cluster(&rows, scene.opponents()?, scene.seed("cluster"))?;
+        let rows = CachedIndex::new(scene.minority(), scene.context());
+        let clustering = clusterer.cluster(&rows, scene.majority()?, scene.seed("cluster"))?;
         prop_assert_eq!(clustering.roles().len(), rows.points().len(), "each row needs one role");
         Ok(clustering)
     })
@@ -65,13 +65,17 @@ pub fn check_generator<F: Float>(generator: &dyn SampleGenerator<F>) -> Result<(
     })
 }
 
-/// Checks that `cleaner` edits only opponents, each at most once; gives them values that are finite,
+/// Checks that `cleaner` edits only majority rows, each at most once; gives them values that are finite,
 /// and constant in constant columns; repeats itself; and keeps to its footprint.
 pub fn check_cleaner<F: Float>(cleaner: &dyn MajorityCleaner<F>) -> Result<(), Violation> {
     check_rounds(cleaner.footprint(), &Dbscan::default(), |Round { scene, whole_ids, .. }| {
         let (mut edits, mut edited) = (cleaner.clean(scene)?, BTreeSet::new());
         for id in edits.moved.iter_mut().map(|(id, _)| id).chain(&mut edits.removed) {
-            prop_assert!(scene.is_opponent(*id), "only opponents may be edited, not row {}", id);
+            prop_assert!(
+                scene.is_majority(*id),
+                "only majority rows may be edited, not row {}",
+                id
+            );
             prop_assert!(edited.insert(*id), "row {} is edited twice", id);
             *id = whole_ids[*id as usize];
         }

@@ -70,12 +70,12 @@ pub fn dbscan<F: Float>(
 /// the smallest of their solutions.
 pub fn energy_radius<F: Float>(
     space: &Space,
-    opponents: Points<'_, F>,
+    majority: Points<'_, F>,
     centre: &[F],
     energy: f64,
 ) -> f64 {
     let (mut sum, mut radius) = (energy, energy);
-    for (hit, terms) in ranked(space, opponents, centre, usize::MAX).iter().zip(2..) {
+    for (hit, terms) in ranked(space, majority, centre, usize::MAX).iter().zip(2..) {
         sum += hit.distance;
         radius = radius.min(sum / f64::from(terms));
     }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use odg::neighbors::{Auto, Cloud, Context};
+use odg::neighbors::{Auto, CachedIndex, Context};
 use odg::{Clusterer, Control, Float, Footprint, Role, RowId, Scene, Seed, Space};
 use proptest::prelude::{prop_assert, prop_assert_eq, prop_oneof};
 
@@ -32,7 +32,7 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
         let class = data.sizes.len() as u32 - 1;
         let look_at = |whole_ids: &[RowId], footprint| -> Checked<(T, Vec<RowId>)> {
             let sample = whole.select(whole_ids);
-            let everyone = Arc::new(Cloud::new(sample.matrix()?.into(), context));
+            let everyone = Arc::new(CachedIndex::new(sample.matrix()?.into(), context));
             let minority = sample.rows_where(|other| other == class);
             let scene =
                 Scene::new(everyone, &sample.classes, &minority, clusterer, Seed(data.seed))?;
@@ -51,13 +51,13 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
     })
 }
 
-/// The ids of the minority and of the opponents within `footprint`, in rising order.
+/// The ids of the minority and of the majority rows within `footprint`, in rising order.
 fn covered<F: Float>(
     scene: &Scene<'_, F>,
     space: &Space,
     footprint: Footprint,
 ) -> Checked<Vec<RowId>> {
-    let (minority, opponents) = (scene.minority(), scene.opponents()?);
+    let (minority, majority) = (scene.minority(), scene.majority()?);
     let mut ids = minority.ids(0..minority.len());
     if footprint == Footprint::NOTHING || footprint.everything {
         return Ok(ids);
@@ -65,18 +65,18 @@ fn covered<F: Float>(
     for (row, role) in minority.iter().zip(scene.clustering()?.roles()) {
         let counted =
             footprint.opposition.max(if *role == Role::Border { footprint.border } else { 0 });
-        let radius = energy_radius(space, opponents, row, footprint.energy) * (1.0 + 1e-9);
-        let hits = ranked(space, opponents, row, usize::MAX);
+        let radius = energy_radius(space, majority, row, footprint.energy) * (1.0 + 1e-9);
+        let hits = ranked(space, majority, row, usize::MAX);
         let alone =
             ranked(space, minority, row, 2).get(1).map_or(f64::INFINITY, |hit| hit.distance);
-        // Where any of the enclosing opponents will do, the part gets the furthest of them.
+        // Where any of the enclosing majority rows will do, the part gets the furthest of them.
         let end = hits.partition_point(|hit| hit.distance < alone).max(counted);
         let reached = hits.into_iter().enumerate().filter(|(rank, hit)| {
             *rank < footprint.nearest
                 || (end - counted..end).contains(rank)
                 || hit.distance < radius
         });
-        ids.extend(opponents.ids(reached.map(|(_, hit)| hit.row as usize)));
+        ids.extend(majority.ids(reached.map(|(_, hit)| hit.row as usize)));
     }
     ids.sort_unstable();
     ids.dedup();

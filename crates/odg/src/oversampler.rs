@@ -5,7 +5,7 @@ use odg_clean::{Leave, MajorityCleaner};
 use odg_cluster::{Clusterer, Dbscan};
 use odg_core::{Float, Footprint, Metric, Part, Points, Result, Scaling, Spec};
 use odg_generate::SampleGenerator;
-use odg_neighbors::{Cloud, NeighborIndex};
+use odg_neighbors::{CachedIndex, NeighborIndex};
 use odg_scene::Scene;
 
 use crate::stream::Streamed;
@@ -106,7 +106,7 @@ impl<F: Float> Oversampler<F> {
 
     pub(crate) fn scene<'a>(
         &'a self,
-        everyone: &Arc<Cloud<'a, F>>,
+        everyone: &Arc<CachedIndex<'a, F>>,
         view: View<'a, F>,
         class: usize,
         shared: Option<&'a dyn Clusterer<F>>,
@@ -170,7 +170,7 @@ impl<F: Float> Step<F> for Oversampler<F> {
                 let share =
                     |_| self.clusterer.shared(field, job.context, job.seed.named("cluster"));
                 let shared = turn.first().map_or(Ok(None), share)?;
-                let everyone = Arc::new(Cloud::new(field, job.context));
+                let everyone = Arc::new(CachedIndex::new(field, job.context));
                 let run = |&class: &usize| {
                     let (scene, budget) = (
                         self.scene(&everyone, view, class, shared.as_deref(), job)?,

@@ -61,11 +61,11 @@ impl<F: Float> Oversampler<F> {
 
         let edits = self.cleaner.clean(scene)?;
         let mut edited = edits.moved.iter().map(|(id, _)| id).chain(&edits.removed);
-        if edited.any(|&id| !scene.is_opponent(id))
+        if edited.any(|&id| !scene.is_majority(id))
             || !edits.moved.iter().all(|(_, row)| is_finite(row))
         {
             let problem =
-                "edited a row that is no opponent, or gave one a value that is not finite";
+                "edited a row that is no majority row, or gave one a value that is not finite";
             return Err(Error::part(self.cleaner.spec().name, problem));
         }
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ValueHint;
-use odg_eval::{CLASSIFIERS, Comparison, Metric, RIVALS, Splitter, Sweep, Tuner, classifier};
+use odg_eval::{BASELINES, CLASSIFIERS, Comparison, Metric, Splitter, Sweep, Tuner, classifier};
 
 use super::findings::Findings;
 use super::study::{self, Loaded, Methods, Subject};
@@ -67,12 +67,12 @@ pub struct Args {
     #[arg(long, value_name = "KEY=A,B,..", help_heading = "Methods")]
     sweep: Option<String>,
     #[command(flatten)]
-    folds: Folds,
+    folds: FoldArgs,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Folds")]
-struct Folds {
+struct FoldArgs {
     /// The number of folds
     #[arg(long, value_name = "N", default_value_t = 5)]
     folds: usize,
@@ -90,7 +90,7 @@ struct Folds {
     unstratified: bool,
 }
 
-impl Folds {
+impl FoldArgs {
     fn splitter(&self) -> odg::Result<Splitter> {
         let splitter = match (self.hold_out, self.leave_out) {
             (Some(share), _) => Splitter::hold_out(share)?,
@@ -152,7 +152,7 @@ impl Args {
     fn comparison(&self) -> anyhow::Result<(Comparison, Vec<Sweep>)> {
         let defaults = if self.sweep.is_some() { &USUAL[..1] } else { &USUAL };
         let mut methods =
-            self.methods.build(defaults, &[&RIVALS[..], &[Comparison::TUNED]].concat())?;
+            self.methods.build(defaults, &[&BASELINES[..], &[Comparison::TUNED]].concat())?;
         let mut sweeps = Vec::new();
         if let Some(sweep) = &self.sweep {
             let (key, values) =

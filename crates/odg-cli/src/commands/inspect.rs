@@ -1,5 +1,5 @@
 use anyhow::Context;
-use odg_table::{Class, Column, Layout, Plan, Roles};
+use odg_table::{Class, Column, Layout, Roles, Typing};
 use serde_json::json;
 
 use crate::input::Input;
@@ -26,30 +26,30 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let (plan, roles) = progress::show(|control| {
+        let (typing, roles) = progress::show(|control| {
             let (input, budget) = (&self.input, self.memory.budget()?);
             let data = input.load_within(input.open()?, budget, control)?;
-            let (plan, chunks): (_, Box<dyn Iterator<Item = _> + Send>) = match &data {
+            let (typing, chunks): (_, Box<dyn Iterator<Item = _> + Send>) = match &data {
                 Some(data) => {
-                    (data.plan().clone(), Box::new(data.table().chunks().iter().cloned().map(Ok)))
+                    (data.typing().clone(), Box::new(data.table().chunks().iter().cloned().map(Ok)))
                 }
                 None => {
                     input.check_reopens().with_context(|| input.too_large(budget))?;
-                    let plan = input.plan(budget, control)?;
-                    let again = input.open()?.again(&plan).with_context(|| input.name())?;
-                    (plan, Box::new(again))
+                    let typing = input.typing(budget, control)?;
+                    let again = input.open()?.again(&typing).with_context(|| input.name())?;
+                    (typing, Box::new(again))
                 }
             };
-            let roles = budget.confine(plan.thread_bytes(), || {
-                plan.roles(chunks, budget.0 / 2, control).with_context(|| input.name())
+            let roles = budget.confine(typing.thread_bytes(), || {
+                typing.roles(chunks, budget.0 / 2, control).with_context(|| input.name())
             })?;
-            anyhow::Ok((plan, roles))
+            anyhow::Ok((typing, roles))
         })?;
-        print::out(if self.json { as_json(&plan, &roles) } else { as_text(&plan, &roles) })
+        print::out(if self.json { as_json(&typing, &roles) } else { as_text(&typing, &roles) })
     }
 }
 
-fn as_json(plan: &Plan, roles: &[Roles]) -> String {
+fn as_json(typing: &Typing, roles: &[Roles]) -> String {
     let class = |(class, roles): (&Class, &Roles)| {
         let Roles { core, border, noise, clusters } = roles;
         json!({
@@ -57,38 +57,38 @@ fn as_json(plan: &Plan, roles: &[Roles]) -> String {
             "core": core, "border": border, "noise": noise, "clusters": clusters,
         })
     };
-    let layout = plan.header().layout.as_ref();
+    let layout = typing.header().layout.as_ref();
     let summary = json!({
-        "rows": plan.rows(),
-        "label": plan.label_name(),
+        "rows": typing.rows(),
+        "label": typing.label_name(),
         "text": layout.map(|text| json!({ "separator": char::from(text.separator), "header": text.named })),
-        "columns": plan.columns(),
-        "classes": Vec::from_iter(plan.classes().iter().zip(roles).map(class)),
-        "remarks": plan.remarks(),
+        "columns": typing.columns(),
+        "classes": Vec::from_iter(typing.classes().iter().zip(roles).map(class)),
+        "remarks": typing.remarks(),
     });
     format!("{summary:#}")
 }
 
-fn as_text(plan: &Plan, roles: &[Roles]) -> String {
+fn as_text(typing: &Typing, roles: &[Roles]) -> String {
     let titled = |titles: &[&str], rows: &mut dyn Iterator<Item = Vec<String>>| {
         Vec::from_iter([titles.iter().map(|&title| title.into()).collect()].into_iter().chain(rows))
     };
     let columns = titled(
         &["", "column", "kind", "missing", ""],
-        &mut (1..).zip(plan.columns()).map(column_row),
+        &mut (1..).zip(typing.columns()).map(column_row),
     );
     let classes = titled(
         &["class", "rows", "core", "border", "noise", "clusters", ""],
-        &mut plan.classes().iter().zip(roles).map(class_row),
+        &mut typing.classes().iter().zip(roles).map(class_row),
     );
-    let layout = plan.header().layout.as_ref().map_or(String::new(), describe);
+    let layout = typing.header().layout.as_ref().map_or(String::new(), describe);
     format!(
         "{}, {} columns{layout}\n\n{}\n{}\n{}",
-        odg_table::describe(plan.rows(), plan.label_name().unwrap_or_default()),
-        plan.columns().len(),
+        odg_table::describe(typing.rows(), typing.label_name().unwrap_or_default()),
+        typing.columns().len(),
         print::grid(&columns, &[0, 3]),
         print::grid(&classes, &[1, 2, 3, 4, 5]),
-        print::notes(plan.remarks()),
+        print::notes(typing.remarks()),
     )
 }
 

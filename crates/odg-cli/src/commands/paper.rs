@@ -53,7 +53,7 @@ const SETS: [Set; 9] = [
 ];
 
 /// The paper's SMOTE+ENN filters first.
-const BASELINES: [&str; 5] = ["smote", "borderline1", "adasyn", "enn-smote", "ccr"];
+const OTHER_METHODS: [&str; 5] = ["smote", "borderline1", "adasyn", "enn-smote", "ccr"];
 const BINARY: [Metric; 4] = [Metric::Precision, Metric::Recall, Metric::F1, Metric::Auc];
 const MULTI_CLASS: [Metric; 5] =
     [Metric::Precision, Metric::Recall, Metric::F1, Metric::Mgm, Metric::Cba];
@@ -134,7 +134,7 @@ impl Args {
             Table::read(self.folder.join(set.file))?.labelled(&options, &Control::default())?;
         Ok(Loaded {
             data: study::data(&table)?,
-            about: About::new(set.name().into(), table.plan()),
+            about: About::new(set.name().into(), table.typing()),
         })
     }
 
@@ -148,7 +148,7 @@ impl Args {
         let odg = Method::new("odg", Method::parse(set.odg)?.recipe().clone())?;
         let sweep = Sweep::new(&odg, SWEPT, if set.swept { &RATIOS[..] } else { &[] })?;
         let baselines =
-            BASELINES.into_iter().map(Method::named).collect::<odg::Result<Vec<_>>>()?;
+            OTHER_METHODS.into_iter().map(Method::named).collect::<odg::Result<Vec<_>>>()?;
         let comparison = Comparison {
             methods: [&baselines, &[odg][..], sweep.methods()].concat(),
             classifiers: CLASSIFIERS.into_iter().map(classifier).collect::<odg::Result<_>>()?,
@@ -187,7 +187,7 @@ fn table(title: &str, columns: &[&str], lines: Vec<Vec<String>>) -> String {
 }
 
 fn tables(all: &[(&str, Results)]) -> String {
-    let columns = [&odg_eval::RIVALS[..], &BASELINES, &["odg"]].concat();
+    let columns = [&odg_eval::BASELINES[..], &OTHER_METHODS, &["odg"]].concat();
     let mut text = String::new();
     for (kind, metrics) in [("Two classes", &BINARY[..]), ("More classes", &MULTI_CLASS)] {
         for classifier in TABLES {

@@ -55,7 +55,7 @@ impl Args {
                 let table = study::read(input, budget, control)?;
                 let table =
                     table.labelled(&input.options(), control).with_context(|| input.name())?;
-                let about = About::new(input.name(), table.plan());
+                let about = About::new(input.name(), table.typing());
                 about.check_fits(input, budget)?;
                 about.remark();
                 let picture = self.draw(&table, &about, &methods, png, control);
@@ -75,7 +75,7 @@ impl Args {
         control: &Control,
     ) -> anyhow::Result<Vec<u8>> {
         let (encoder, classes, values) =
-            (table.plan().encoder(), table.plan().class_names(), table.matrix()?);
+            (table.typing().encoder(), table.typing().class_names(), table.matrix()?);
         let data = Dataset::new(Matrix::new(&values, encoder.width())?, table.classes())?;
         let data = data.with_names(&classes).with_ranges(encoder.ranges().clone())?;
         let features = table.features()?;

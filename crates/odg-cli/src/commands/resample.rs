@@ -84,7 +84,7 @@ impl Args {
         let (input, reader) = (&self.input, self.input.open()?);
         let format = Format::of(&self.output, reader.header()).map_err(usage)?;
         let output = Output { sink, format, provenance: self.provenance };
-        let plan = match input.load_within(reader, budget, method.control())? {
+        let typing = match input.load_within(reader, budget, method.control())? {
             Some(data) if data.memory_needed(&method) <= budget.0 => {
                 let resample = || match data.resample_into(&method, output) {
                     Ok(report) => Ok((report, false)),
@@ -92,15 +92,15 @@ impl Args {
                         .with_context(|| format!("cannot write {}", self.output.display())),
                     Err(error) => Err(error).with_context(|| input.name()),
                 };
-                return budget.confine(data.plan().thread_bytes(), resample);
+                return budget.confine(data.typing().thread_bytes(), resample);
             }
-            loaded => loaded.map(|data| data.plan().clone()),
+            loaded => loaded.map(|data| data.typing().clone()),
         };
         let streamable = input.check_reopens().and_then(|()| Ok(method.check_streamable()?));
         streamable.with_context(|| input.too_large(budget))?;
-        let plan = plan.map_or_else(|| input.plan(budget, method.control()), Ok)?;
-        budget.confine(plan.thread_bytes(), || {
-            let report = stream::resample(|| input.reader(), plan, method, budget.0, output);
+        let typing = typing.map_or_else(|| input.typing(budget, method.control()), Ok)?;
+        budget.confine(typing.thread_bytes(), || {
+            let report = stream::resample(|| input.reader(), typing, method, budget.0, output);
             Ok((
                 report.with_context(|| format!("{} to {}", input.name(), self.output.display()))?,
                 true,

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use odg::param::Choice;
 use odg::{Control, Target, Value};
 use odg_eval::{Data, Feature, Method, Metric};
-use odg_table::{Labelled, Plan, Table};
+use odg_table::{Labelled, Table, Typing};
 
 use crate::exit::usage;
 use crate::input::Input;
@@ -114,15 +114,15 @@ pub struct About {
 }
 
 impl About {
-    pub fn new(name: String, plan: &Plan) -> Self {
-        let label = plan.label_name().unwrap_or_default().into();
-        let new: usize = Target::balanced().additions(&plan.class_sizes()).iter().sum();
+    pub fn new(name: String, typing: &Typing) -> Self {
+        let label = typing.label_name().unwrap_or_default().into();
+        let new: usize = Target::balanced().additions(&typing.class_sizes()).iter().sum();
         Self {
             name,
-            rows: plan.rows(),
+            rows: typing.rows(),
             label,
-            remarks: plan.remarks(),
-            thread_bytes: plan.matrix_bytes(new as u64),
+            remarks: typing.remarks(),
+            thread_bytes: typing.matrix_bytes(new as u64),
         }
     }
 
@@ -163,7 +163,7 @@ impl Subject {
         let mut options = input.options();
         options.ignore.extend(self.group.clone());
         let labelled = table.clone().labelled(&options, control)?;
-        let (mut data, about) = (data(&labelled)?, About::new(input.name(), labelled.plan()));
+        let (mut data, about) = (data(&labelled)?, About::new(input.name(), labelled.typing()));
         drop(labelled);
         if let Some(group) = &self.group {
             // Read as a category, the column is the one feature that the data lacks.
@@ -201,5 +201,5 @@ fn too_large(input: &Input, budget: Budget) -> String {
 }
 
 pub fn data(table: &Labelled) -> anyhow::Result<Data> {
-    Ok(Data::new(table.features()?, table.classes().to_vec(), table.plan().class_names())?)
+    Ok(Data::new(table.features()?, table.classes().to_vec(), table.typing().class_names())?)
 }

@@ -5,7 +5,7 @@ use anyhow::Context;
 use clap::ValueHint;
 use odg::param::Choice;
 use odg_eval::stats::Spread;
-use odg_eval::{Estimate, Metric, RIVALS, Tried, Tuner, Tuning, classifier};
+use odg_eval::{BASELINES, Estimate, Metric, Tried, Tuner, Tuning, classifier};
 use serde_json::{Value, json};
 
 use super::findings;
@@ -64,7 +64,7 @@ impl Args {
         let Self { budget, outer_folds, seed, .. } = self;
         let mut tuner = Tuner { budget, outer_folds, seed, ..Tuner::new()? };
         let built_in = Vec::from_iter(tuner.methods.iter().map(|method| method.name()));
-        tuner.methods = self.methods.build(&built_in, &RIVALS[..1])?;
+        tuner.methods = self.methods.build(&built_in, &BASELINES[..1])?;
         let classifier = classifier(&self.classifier).map_err(usage)?;
         let budget = self.memory.budget()?;
         let tune = || {

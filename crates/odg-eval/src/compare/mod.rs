@@ -1,20 +1,20 @@
+mod baselines;
 mod curves;
 mod results;
-mod rivals;
 mod wording;
 
 use std::sync::Arc;
 
+pub use baselines::BASELINES;
 pub use curves::Curves;
 use odg_core::{Control, Error, Result, Seed};
 pub use results::{Cell, Results, Standing, Standings};
-pub use rivals::RIVALS;
 
 use crate::fold::Fold;
-use crate::plan::{Plan, in_parallel};
+use crate::folds::{Folds, in_parallel};
 use crate::{Classifier, Data, Knn, Logistic, Method, Metric, Predictions, Splitter, Tree, Tuner};
 
-/// Methods × classifiers × metrics, all on the same folds and next to the [rivals](RIVALS).
+/// Methods × classifiers × metrics, all on the same folds and next to the [baselines](BASELINES).
 ///
 /// ```
 /// use odg_core::Matrix;
@@ -79,13 +79,14 @@ impl Comparison {
     /// Fails if [`Self::run`] would refuse these settings, or could not split `data`.
     pub fn check(&self, data: &Data) -> Result<()> {
         self.names()?;
-        Plan::new(data, &data.all_rows(), self.splitter, Seed(self.seed), &self.control).map(drop)
+        Folds::new(data, &data.all_rows(), self.splitter, Seed(self.seed), &self.control).map(drop)
     }
 
     /// The methods, classifiers and metrics.
     fn names(&self) -> Result<(Vec<String>, Vec<String>, Vec<Metric>)> {
         let own = self.methods.iter().map(Method::name);
-        let methods = RIVALS.into_iter().chain(own).chain(self.tuner.as_ref().map(|_| Self::TUNED));
+        let methods =
+            BASELINES.into_iter().chain(own).chain(self.tuner.as_ref().map(|_| Self::TUNED));
         Ok((
             distinct("method", methods.map(String::from).collect())?,
             distinct("classifier", self.classifiers.iter().map(|c| c.name()).collect())?,
@@ -97,19 +98,19 @@ impl Comparison {
     pub fn run(&self, data: &Data) -> Result<Results> {
         let (methods, classifiers, metrics) = self.names()?;
         let rows = data.all_rows();
-        let plan = Plan::new(data, &rows, self.splitter, Seed(self.seed), &self.control)?;
-        let advance = self.control.stage("comparing", plan.len());
+        let splits = Folds::new(data, &rows, self.splitter, Seed(self.seed), &self.control)?;
+        let advance = self.control.stage("comparing", splits.len());
         let answer = |index| {
-            let answers = self.answer(&plan.fold(index)?)?;
+            let answers = self.answer(&splits.fold(index)?)?;
             advance(1).map(|()| answers)
         };
         let score = |answers: Vec<Answers>| -> Result<Vec<_>> {
             answers.iter().map(|answers| self.score(answers, data.positive())).collect()
         };
         let folds = if self.splitter.pools() {
-            vec![score(pool(in_parallel(0..plan.len(), answer)?))?]
+            vec![score(pool(in_parallel(0..splits.len(), answer)?))?]
         } else {
-            in_parallel(0..plan.len(), |index| score(answer(index)?))?
+            in_parallel(0..splits.len(), |index| score(answer(index)?))?
         };
 
         let cell = |cell: usize| {
@@ -128,8 +129,8 @@ impl Comparison {
             classifiers,
             metrics,
             cells,
-            overlap: plan.overlap(),
-            skipped: plan.skipped(),
+            overlap: splits.overlap(),
+            skipped: splits.skipped(),
         })
     }
 
@@ -137,7 +138,7 @@ impl Comparison {
     fn answer(&self, fold: &Fold<'_>) -> Result<Vec<Answers>> {
         let jobs = std::iter::once(None).chain(self.methods.iter().map(Some));
         let predictions = in_parallel(jobs, |job| match job {
-            None => Ok(rivals::predict(fold, &self.classifiers, &self.metrics)?.concat()),
+            None => Ok(baselines::predict(fold, &self.classifiers, &self.metrics)?.concat()),
             Some(method) => fold.fit(fold.resample(method)?, &self.classifiers),
         })?;
         let mut answers: Vec<_> = predictions.into_iter().flatten().map(|one| vec![one]).collect();

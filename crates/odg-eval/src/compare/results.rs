@@ -26,7 +26,7 @@ pub struct Results {
 }
 
 impl Results {
-    /// The methods' names, the [rivals](crate::RIVALS) first.
+    /// The methods' names, the [baselines](crate::BASELINES) first.
     pub fn methods(&self) -> &[String] {
         &self.methods
     }

@@ -1,6 +1,6 @@
 //! Standings in words, the same for a terminal and for a page.
 
-use super::{RIVALS, Standing, Standings};
+use super::{BASELINES, Standing, Standings};
 use crate::stats::{Difference, SIGNIFICANCE, Spread};
 
 impl Standings {
@@ -21,7 +21,7 @@ impl Standings {
             cells.extend(row.metrics.iter().map(|&metric| self.spread(metric)));
             cells.extend(row.mean_rank.map(|rank| format!("{rank:.2}")));
             cells.push(against(&self.rows[0].method, row.against_best));
-            cells.push(against(RIVALS[0], row.against_none));
+            cells.push(against(BASELINES[0], row.against_none));
             cells
         };
         std::iter::once(heading).chain(self.rows.iter().map(row)).collect()

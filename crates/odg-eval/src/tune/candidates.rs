@@ -2,7 +2,7 @@ use odg_core::Result;
 
 use crate::Method;
 
-/// The candidate that leaves the data alone. It follows the [default](super::race::DEFAULT).
+/// The candidate that leaves the data alone. It follows the [default](super::halving::DEFAULT).
 pub const NONE: usize = 1;
 
 /// They differ from each other more than from the default, which is what makes a choice pay.
@@ -40,7 +40,7 @@ pub fn candidates(methods: &[Method], amounts: &[f64], counts: &[usize]) -> Resu
         let full = all.len();
         all.push(Candidate { method: method.clone(), full });
         if all.len() == NONE {
-            all.push(Candidate { method: Method::named(crate::RIVALS[0])?, full: NONE });
+            all.push(Candidate { method: Method::named(crate::BASELINES[0])?, full: NONE });
         }
         for &ratio in &ratios {
             all.push(Candidate { method: method.with("ratio", ratio.into())?, full });

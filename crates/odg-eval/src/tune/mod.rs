@@ -1,19 +1,19 @@
 mod candidates;
-mod judge;
-mod race;
+mod halving;
+mod scorer;
 mod selection;
 
 use std::sync::Arc;
 
 use candidates::NONE;
-pub use judge::Trial;
-use judge::{BuiltIn, Judge, Outside};
+use halving::DEFAULT;
 use odg_core::{Control, Error, Result, Seed, param};
-use race::DEFAULT;
+pub use scorer::Trial;
+use scorer::{BuiltIn, Outside, Scorer};
 use selection::Selection;
 
 use crate::fold::Fold;
-use crate::plan::Plan;
+use crate::folds::Folds;
 use crate::stats::{Difference, Spread};
 use crate::{Classifier, Data, Method, Metric, Predictions, Splitter};
 
@@ -130,18 +130,18 @@ impl Tuner {
         self.run(data, &mut Outside(scorer))
     }
 
-    fn run<J: Judge>(&self, data: &Data, judge: &mut J) -> Result<Tuning, J::Error> {
+    fn run<J: Scorer>(&self, data: &Data, scorer: &mut J) -> Result<Tuning, J::Error> {
         let (rows, seed) = (data.all_rows(), Seed(self.seed));
         let outer =
             (self.outer_folds > 0).then(|| Splitter::k_fold(self.outer_folds)).transpose()?;
-        let plan = |splitter, purpose| {
-            Plan::new(data, &rows, splitter, seed.named(purpose), &self.control).ok()
+        let splits = |splitter, purpose| {
+            Folds::new(data, &rows, splitter, seed.named(purpose), &self.control).ok()
         };
-        let outer = outer.and_then(|splitter| plan(splitter, "outer"));
-        let advance = self.control.stage("tuning", 1 + outer.as_ref().map_or(0, Plan::len));
+        let outer = outer.and_then(|splitter| splits(splitter, "outer"));
+        let advance = self.control.stage("tuning", 1 + outer.as_ref().map_or(0, Folds::len));
 
         let mut selection = self.prepare(data.counts())?;
-        selection.run(plan(selection::splitter(data, &rows)?, "inner"), judge)?;
+        selection.run(splits(selection::splitter(data, &rows)?, "inner"), scorer)?;
         advance(1)?;
         let winner = selection.winner(0)?;
         let (mut fits, mut estimate) = (selection.fits(), None);
@@ -150,8 +150,9 @@ impl Tuner {
             let mut scores = [const { Vec::new() }; 3];
             for index in 0..outer.len() {
                 let fold = outer.fold(index)?;
-                let mut selection = self.select(&fold, judge)?;
-                let found = selection.score(&fold, [selection.winner(0)?, DEFAULT, NONE], judge)?;
+                let mut selection = self.select(&fold, scorer)?;
+                let found =
+                    selection.score(&fold, [selection.winner(0)?, DEFAULT, NONE], scorer)?;
                 scores.iter_mut().zip(found).for_each(|(scores, score)| scores.push(score));
                 fits += selection.fits();
                 advance(1)?;
@@ -181,10 +182,12 @@ impl Tuner {
     }
 
     /// A selection that sees the training rows of `fold` alone.
-    fn select<J: Judge>(&self, fold: &Fold<'_>, judge: &mut J) -> Result<Selection, J::Error> {
+    fn select<J: Scorer>(&self, fold: &Fold<'_>, scorer: &mut J) -> Result<Selection, J::Error> {
         let mut selection = self.prepare(fold.counts())?;
-        selection
-            .run(fold.plan(selection::splitter(fold.data(), fold.train_rows())?).ok(), judge)?;
+        selection.run(
+            fold.inner_folds(selection::splitter(fold.data(), fold.train_rows())?).ok(),
+            scorer,
+        )?;
         Ok(selection)
     }
 

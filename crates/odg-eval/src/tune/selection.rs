@@ -4,10 +4,10 @@ use odg_core::{Result, RowId, parallel};
 
 use super::Tried;
 use super::candidates::Candidate;
-use super::judge::{Entry, Heat, Judge};
-use super::race::{DEFAULT, Race};
+use super::halving::{DEFAULT, Halving};
+use super::scorer::{Batch, Entry, Scorer};
 use crate::fold::Fold;
-use crate::plan::Plan;
+use crate::folds::Folds;
 use crate::stats::Spread;
 use crate::{Data, Method, Splitter};
 
@@ -21,75 +21,79 @@ pub fn splitter(data: &Data, rows: &[RowId]) -> Result<Splitter> {
     Splitter::k_fold(units.clamp(2, FOLDS))?.repeated(ROUNDS)
 }
 
-/// A race for each of a judge's objectives. The races share their folds and their resampling.
+/// A halving for each of a scorer's objectives. The halvings share their folds and their resampling.
 pub struct Selection {
     candidates: Vec<Candidate>,
     budget: usize,
-    races: Vec<Race>,
+    halvings: Vec<Halving>,
     fits: usize,
 }
 
 impl Selection {
     pub fn new(candidates: Vec<Candidate>, budget: usize) -> Self {
-        Self { candidates, budget, races: Vec::new(), fits: 0 }
+        Self { candidates, budget, halvings: Vec::new(), fits: 0 }
     }
 
-    /// Runs the races. With too few rows for a `plan` there is no evidence, and the default wins.
-    pub fn run<J: Judge>(&mut self, plan: Option<Plan<'_>>, judge: &mut J) -> Result<(), J::Error> {
-        let Some(plan) = plan else { return Ok(()) };
-        let race = |_| Race::new(self.candidates.len(), self.budget, plan.overlap());
-        self.races = (0..judge.objectives()).map(race).collect();
-        for round in parallel::blocks(plan.len(), FOLDS) {
+    /// Runs the halvings. With too few rows for a `splits` there is no evidence, and the default wins.
+    pub fn run<J: Scorer>(
+        &mut self,
+        splits: Option<Folds<'_>>,
+        scorer: &mut J,
+    ) -> Result<(), J::Error> {
+        let Some(splits) = splits else { return Ok(()) };
+        let halving = |_| Halving::new(self.candidates.len(), self.budget, splits.overlap());
+        self.halvings = (0..scorer.objectives()).map(halving).collect();
+        for round in parallel::blocks(splits.len(), FOLDS) {
             let mut wanted = BTreeMap::<usize, Vec<usize>>::new();
-            for (objective, race) in self.races.iter_mut().enumerate() {
-                for &candidate in race.start_round(round.len()) {
+            for (objective, halving) in self.halvings.iter_mut().enumerate() {
+                for &candidate in halving.start_round(round.len()) {
                     wanted.entry(candidate).or_default().push(objective);
                 }
             }
             if wanted.is_empty() {
                 break;
             }
-            let folds = round.map(|index| plan.fold(index)).collect::<Result<Vec<_>>>()?;
-            for (candidate, objective, score) in self.judge(&folds, wanted, judge)? {
-                self.races[objective].record(candidate, score);
+            let folds = round.map(|index| splits.fold(index)).collect::<Result<Vec<_>>>()?;
+            for (candidate, objective, score) in self.scorer(&folds, wanted, scorer)? {
+                self.halvings[objective].record(candidate, score);
             }
-            self.races.iter_mut().for_each(Race::end_round);
+            self.halvings.iter_mut().for_each(Halving::end_round);
         }
         Ok(())
     }
 
     /// The scores of some candidates on one more fold, by the first objective.
-    pub fn score<J: Judge, const N: usize>(
+    pub fn score<J: Scorer, const N: usize>(
         &mut self,
         fold: &Fold<'_>,
         candidates: [usize; N],
-        judge: &mut J,
+        scorer: &mut J,
     ) -> Result<[f64; N], J::Error> {
         let wanted = candidates.map(|candidate| (candidate, vec![0])).into();
-        let scores = self.judge(std::slice::from_ref(fold), wanted, judge)?;
+        let scores = self.scorer(std::slice::from_ref(fold), wanted, scorer)?;
         let scores: BTreeMap<_, _> = scores.into_iter().map(|(id, _, score)| (id, score)).collect();
         Ok(candidates.map(|candidate| scores[&candidate]))
     }
 
     /// Scores each wanted candidate by its objectives, fold after fold.
-    fn judge<J: Judge>(
+    fn scorer<J: Scorer>(
         &mut self,
         folds: &[Fold<'_>],
         wanted: BTreeMap<usize, Vec<usize>>,
-        judge: &mut J,
+        scorer: &mut J,
     ) -> Result<Vec<(usize, usize, f64)>, J::Error> {
         let entries =
             wanted.into_iter().map(|(candidate, objectives)| Entry { candidate, objectives });
         let (entries, candidates) = (Vec::from_iter(entries), &self.candidates[..]);
         let full = |entry: &Entry| candidates[entry.candidate].full;
-        let heats = folds.iter().flat_map(|fold| {
-            entries.chunk_by(|a, b| full(a) == full(b)).map(move |entries| Heat {
+        let batches = folds.iter().flat_map(|fold| {
+            entries.chunk_by(|a, b| full(a) == full(b)).map(move |entries| Batch {
                 fold,
                 candidates,
                 entries,
             })
         });
-        let scores = judge.score(&Vec::from_iter(heats))?;
+        let scores = scorer.score(&Vec::from_iter(batches))?;
         self.fits += scores.len();
         let owners =
             entries.iter().flat_map(|entry| entry.objectives.iter().map(|&o| (entry.candidate, o)));
@@ -101,7 +105,7 @@ impl Selection {
     }
 
     pub fn winner(&self, objective: usize) -> Result<usize> {
-        self.races.get(objective).map_or(Ok(DEFAULT), Race::winner)
+        self.halvings.get(objective).map_or(Ok(DEFAULT), Halving::winner)
     }
 
     pub fn method(&self, candidate: usize) -> &Method {
@@ -114,7 +118,7 @@ impl Selection {
 
     pub fn tried(&self, objective: usize) -> Vec<Tried> {
         let tried = |(index, candidate): (usize, &Candidate)| {
-            let scores = self.races.get(objective)?.scores(index);
+            let scores = self.halvings.get(objective)?.scores(index);
             let (method, folds) = (candidate.method.clone(), scores.len());
             (folds > 0).then(|| Tried { method, score: Spread::of(scores).mean, folds })
         };

@@ -12,7 +12,7 @@ from ._cached import cached_property
 from ._cells import Column, of_codes
 from ._history import History
 from ._inputs import ColumnInput, Input, check_dense_size
-from ._job import Job, Reading
+from ._request import Request, Reading
 from ._labels import Labels
 
 
@@ -98,10 +98,10 @@ class ArrowInput(Input):
     def __init__(self, X: Any) -> None:
         super().__init__(X, getattr(X, "shape", (len(X),)), getattr(X, "column_names", None))
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
         import pyarrow as pa
 
-        rows, history = _resample_arrow(self.X, job, labels, reading)
+        rows, history = _resample_arrow(self.X, request, labels, reading)
         table = pa.table(rows).replace_schema_metadata(self.X.schema.metadata)
         if isinstance(self.X, pa.Table):
             return table, history
@@ -116,7 +116,7 @@ class PolarsInput(Input):
             raise ValueError("X is a lazy frame; call its collect() first")
         super().__init__(X, X.shape, getattr(X, "columns", None))
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
         import polars as pl
 
         own = {
@@ -126,13 +126,13 @@ class PolarsInput(Input):
         }
         sent = self.X.with_columns(pl.lit(False).alias(name) for name in own.values())
         reading = replace(reading, ignore=[*reading.ignore, *own])
-        rows, history = _resample_arrow(sent, job, labels, reading)
+        rows, history = _resample_arrow(sent, request, labels, reading)
         carried = [history.carry(self.X[name]) for name in own.values()]
         return pl.DataFrame(rows).with_columns(carried), history
 
 
 def _resample_arrow(
-    X: Any, job: Job, labels: Labels, reading: Reading
+    X: Any, request: Request, labels: Labels, reading: Reading
 ) -> tuple[_core.Batches, History]:
-    rows, found = _core.resample_table(job, _core.Batches(X), labels.numbers, reading, whole=True)
+    rows, found = _core.resample_table(request, _core.Batches(X), labels.numbers, reading, whole=True)
     return rows, History(len(X), **found)

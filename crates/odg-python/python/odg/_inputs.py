@@ -15,7 +15,7 @@ from ._cached import cached_property
 from ._cells import Column, of_offsets
 from ._containers import rows_array
 from ._history import History
-from ._job import Job, Reading
+from ._request import Request, Reading
 from ._labels import Labels
 
 MAX_SPARSE_CELLS = 250_000_000
@@ -43,14 +43,14 @@ class Input(ABC):
         if self._names and all(isinstance(name, str) for name in self._names):
             estimator.feature_names_in_ = np.array(self._names, dtype=object)
 
-    def select(self, job: Job, labels: Labels) -> tuple[Any, History]:
+    def select(self, request: Request, labels: Labels) -> tuple[Any, History]:
         """Runs a method that only picks rows, without showing it the features."""
-        _, found = _core.resample_matrix(job, np.zeros((self.rows, 1), np.float32), labels.numbers)
+        _, found = _core.resample_matrix(request, np.zeros((self.rows, 1), np.float32), labels.numbers)
         history = History(self.rows, **found)
         return history.carry(self.X), history
 
     @abstractmethod
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]: ...
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]: ...
 
 
 class ColumnInput(Input):
@@ -70,7 +70,7 @@ class ColumnInput(Input):
     @abstractmethod
     def _assemble(self, arrays: list[Any], history: History) -> Any: ...
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
         columns = [self._read(position) for position in range(self.width)]
         reading = replace(
             reading,
@@ -80,7 +80,7 @@ class ColumnInput(Input):
         )
         names = [str(name) if self._names else f"x{name}" for name in self.names]
         rows = _core.Batches.of_columns(names, [column.cells() for column in columns])
-        changed, found = _core.resample_table(job, rows, labels.numbers, reading, whole=False)
+        changed, found = _core.resample_table(request, rows, labels.numbers, reading, whole=False)
         history = History(self.rows, **found)
         arrays = self._carried(history)
         for at, read in enumerate(history.details["columns"]):
@@ -109,12 +109,12 @@ class ArrayInput(ColumnInput):
     def array(self) -> NDArray[Any]:
         return np.asarray(self.X)
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
         if self.X.dtype.kind != "f" or self._has_gaps or not reading.is_plain:
-            return super().resample(job, labels, reading)
+            return super().resample(request, labels, reading)
         dtype = self.array.dtype
         matrix = np.require(self.array, np.float32 if dtype.itemsize <= 4 else np.float64, "A")
-        rows, found = _core.resample_matrix(job, matrix, labels.numbers)
+        rows, found = _core.resample_matrix(request, matrix, labels.numbers)
         history = History(self.rows, **found)
         if dtype.itemsize > rows.itemsize:
             # Extended precision was rounded on the way in.
@@ -158,12 +158,12 @@ class ListInput(ArrayInput):
         super().__init__(rows_array(X))
         self._rows = X
 
-    def select(self, job: Job, labels: Labels) -> tuple[Any, History]:
-        _, history = super().select(job, labels)
+    def select(self, request: Request, labels: Labels) -> tuple[Any, History]:
+        _, history = super().select(request, labels)
         return history.carry(self._rows), history
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
-        array, history = super().resample(job, labels, reading)
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        array, history = super().resample(request, labels, reading)
         # The array may have made floats of the integers in rows that stay.
         rows = history.carry(self._rows)
         for row, values in zip(history.changed, array[history.changed].tolist(), strict=True):
@@ -177,8 +177,8 @@ class SparseInput(ArrayInput):
         check_dense_size(self.rows, self.width)
         return np.asarray(self.X.toarray())
 
-    def resample(self, job: Job, labels: Labels, reading: Reading) -> tuple[Any, History]:
-        array, history = super().resample(job, labels, reading)
+    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
+        array, history = super().resample(request, labels, reading)
         return type(self.X)(array), history
 
 

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, functions, types
 
 from . import _params
 from ._columns import positions
-from ._job import Reading
+from ._request import Reading
 from ._label_column import TEXT, VALUES, LabelColumn
 from ._pinned import Pinned, stored_type
 

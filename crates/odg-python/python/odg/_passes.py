@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from . import _core
 from ._cached import cached_property
-from ._job import Job, Reading
+from ._request import Request, Reading
 from ._partitions import Partition, Reader, held_back, in_order, position_of
 
 FINDINGS = "state binary, schema binary, seen binary"
@@ -20,7 +20,7 @@ _ROW_ID = re.compile(r'(?<=row )\d+(?= has ")')
 
 
 @dataclass
-class Knowledge:
+class PassState:
     """All that the passes so far have found out. It is broadcast before the next one."""
 
     names: list[str]
@@ -32,11 +32,11 @@ class Knowledge:
     threads: int
     schema: Any = None
     partitions: list[Partition] | None = None
-    job: Job | None = None
+    request: Request | None = None
     states: list[bytes] = field(default_factory=list)
     """The merged state of each pass that is over."""
 
-    def after(self, findings: Any) -> Knowledge:
+    def after(self, findings: Any) -> PassState:
         """Takes in the findings of the current pass in the whole table."""
         known = replace(self, states=[*self.states, _unpacked(findings["state"])])
         if self.partitions is None:
@@ -49,8 +49,8 @@ class Knowledge:
         current = _core.Pass(like, self.reading, self.guesses_label, self.threads)
         for number, state in enumerate(self.states):
             current.merge(state)
-            if number == 0 and self.job:
-                current = current.census(self.job, self.reading, self.memory)
+            if number == 0 and self.request:
+                current = current.census(self.request, self.reading, self.memory)
             elif number == 1:
                 current = current.search()
         return current

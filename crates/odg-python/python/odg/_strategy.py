@@ -18,7 +18,7 @@ Strategy: TypeAlias = (
 
 
 @dataclass(frozen=True)
-class Census:
+class ClassCounts:
     """The sorted labels, their sizes, and a way to get every row's label for a callable."""
 
     labels: list[Any]
@@ -51,11 +51,11 @@ def is_ratio(strategy: Any) -> bool:
     return isinstance(strategy, Real) and not isinstance(strategy, bool)
 
 
-def resolve(strategy: Any, recipe: _core.Recipe, census: Census) -> Goal:
+def resolve(strategy: Any, recipe: _core.Recipe, counted: ClassCounts) -> Goal:
     effects = [effect for effect in recipe.effects if effect != "filters"]
     if recipe.effects and not effects:
-        return _filtering(strategy, recipe, census)
-    grows, sizes = effects[:1] != ["shrinks"], census.sizes
+        return _filtering(strategy, recipe, counted)
+    grows, sizes = effects[:1] != ["shrinks"], counted.sizes
     if is_ratio(strategy):
         if not 0 < float(strategy) <= 1:
             raise refuse("sampling_strategy", "above 0 and at most 1", strategy)
@@ -64,25 +64,25 @@ def resolve(strategy: Any, recipe: _core.Recipe, census: Census) -> Goal:
         wanted = recipe.sizes_for(sizes, grows) if effects else sizes
         final = {number: wanted[number] for number in _named(strategy, sizes, grows)}
     else:
-        final = _counts(strategy(census.rows()) if callable(strategy) else strategy, census)
+        final = _counts(strategy(counted.rows()) if callable(strategy) else strategy, counted)
     targets = {number: final[number] - (sizes[number] if grows else 0) for number in sorted(final)}
     # A ratio is left to the steps, because each sees the sizes that the one before it left.
     is_auto = isinstance(strategy, str) and strategy == "auto"
     return Goal(recipe, targets, None if is_auto else list(final.items()))
 
 
-def filtered_classes(strategy: Any, census: Census) -> list[int]:
+def filtered_classes(strategy: Any, counted: ClassCounts) -> list[int]:
     if isinstance(strategy, str):
-        return _named(strategy, census.sizes, grows=False)
+        return _named(strategy, counted.sizes, grows=False)
     if not isinstance(strategy, list | tuple | np.ndarray):
         raise refuse("sampling_strategy", "a name or a list of classes for a filter", strategy)
-    return sorted(census.numbers_of(strategy))
+    return sorted(counted.numbers_of(strategy))
 
 
-def _filtering(strategy: Any, recipe: _core.Recipe, census: Census) -> Goal:
-    classes = filtered_classes(strategy, census)
+def _filtering(strategy: Any, recipe: _core.Recipe, counted: ClassCounts) -> Goal:
+    classes = filtered_classes(strategy, counted)
     is_own_choice = isinstance(strategy, str) and strategy == "auto"
-    targets = dict.fromkeys(classes, min(census.sizes))
+    targets = dict.fromkeys(classes, min(counted.sizes))
     return Goal(recipe, targets, filtered=None if is_own_choice else classes)
 
 
@@ -101,7 +101,7 @@ def _named(name: str, sizes: list[int], grows: bool) -> list[int]:
     return choose("sampling_strategy", name, options)
 
 
-def _counts(counts: Any, census: Census) -> dict[int, int]:
+def _counts(counts: Any, counted: ClassCounts) -> dict[int, int]:
     if not isinstance(counts, Mapping):
         expected = "a name, a ratio, a dict of final counts or a callable that returns one"
         raise refuse("sampling_strategy", expected, counts)
@@ -109,4 +109,4 @@ def _counts(counts: Any, census: Census) -> dict[int, int]:
         is_count = is_whole(count) or (isinstance(count, float) and count.is_integer())
         if not is_count or not 0 <= count < 2**63:
             raise refuse(f"sampling_strategy[{label!r}]", "a number of rows", count)
-    return dict(zip(census.numbers_of(counts), map(int, counts.values()), strict=True))
+    return dict(zip(counted.numbers_of(counts), map(int, counts.values()), strict=True))

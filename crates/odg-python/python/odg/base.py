@@ -19,11 +19,11 @@ from ._containers import count_rows, library_of, renumbered, take
 from ._foreign import loaded, returned_as
 from ._history import History
 from ._inputs import Input
-from ._job import Job, Reading
+from ._request import Request, Reading
 from ._labels import Labels
 from ._override import bare_rows, examples_of, rows_like
 from ._params import RandomState
-from ._strategy import Census, Goal, Strategy, is_ratio, resolve
+from ._strategy import ClassCounts, Goal, Strategy, is_ratio, resolve
 from ._wrap import wrap
 from .exceptions import FallbackWarning
 from .provenance import Provenance
@@ -199,10 +199,10 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         return *self._fit_resample(X, y, **params), self._history.warnings
 
     def _run_override(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Any, list[str]]:
-        labels, data, census, goal = self._read(X, y)
+        labels, data, counted, goal = self._read(X, y)
         self.__dict__.pop("_history", None)
         data.describe_to(self)
-        self._record(goal, census, {})
+        self._record(goal, counted, {})
         bare, given = bare_rows(X), labels.per_row()
         self._bared = X if bare is not X and library_of(X) else None
         try:
@@ -221,31 +221,31 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         fallbacks = history.warnings if history else []
         return rows_like(X, rows), renumbered(take(y, examples)), fallbacks
 
-    def _read(self, X: Any, y: Any) -> tuple[Labels, Input, Census, Goal]:
+    def _read(self, X: Any, y: Any) -> tuple[Labels, Input, ClassCounts, Goal]:
         labels = Labels.of(y)
         data = wrap(X, labels)
         if len(labels.sizes) == 1:
             found = f"y has one class, {labels.names[0]}"
             raise ValueError(f"{found}; resampling needs at least two classes")
-        census = Census(labels.classes.tolist(), labels.sizes, labels.per_row)
-        return labels, data, census, self._goal(self._recipe(), census)
+        counted = ClassCounts(labels.classes.tolist(), labels.sizes, labels.per_row)
+        return labels, data, counted, self._goal(self._recipe(), counted)
 
     def _run(self, X: Any, y: Any) -> Any:
-        labels, data, census, goal = self._read(X, y)
-        job = self._job(goal, labels.names)
+        labels, data, counted, goal = self._read(X, y)
+        request = self._request(goal, labels.names)
         reading = self._reading(data.names)
         if self._ignores_features():
-            resampled, history = data.select(job, labels)
+            resampled, history = data.select(request, labels)
         else:
-            resampled, history = data.resample(job, labels, reading)
+            resampled, history = data.resample(request, labels, reading)
 
         self._history = history
         data.describe_to(self)
-        self._record(goal, census, history.details)
+        self._record(goal, counted, history.details)
         return resampled
 
-    def _record(self, goal: Goal, census: Census, report: dict[str, Any]) -> None:
-        self.sampling_strategy_ = {census.labels[of]: rows for of, rows in goal.targets.items()}
+    def _record(self, goal: Goal, counted: ClassCounts, report: dict[str, Any]) -> None:
+        self.sampling_strategy_ = {counted.labels[of]: rows for of, rows in goal.targets.items()}
         self.report_ = report
 
     def _fitted(self) -> History:
@@ -279,14 +279,14 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def _strategy(self) -> Any:
         return self.sampling_strategy
 
-    def _goal(self, recipe: _core.Recipe, census: Census) -> Goal:
-        return resolve(self._strategy(), recipe, census)
+    def _goal(self, recipe: _core.Recipe, counted: ClassCounts) -> Goal:
+        return resolve(self._strategy(), recipe, counted)
 
     def _random_states(self) -> list[Any]:
         return [0]
 
-    def _job(self, goal: Goal, names: list[str]) -> Job:
-        return Job(
+    def _request(self, goal: Goal, names: list[str]) -> Request:
+        return Request(
             goal.recipe,
             names,
             counts=goal.counts,

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, TypeVar
 
 from . import _core, _params
 from ._columns import COLUMN_PARAMETERS
-from ._job import Job, Reading
-from ._strategy import Census, Goal, filtered_classes
+from ._request import Request, Reading
+from ._strategy import ClassCounts, Goal, filtered_classes
 from .base import BaseSampler, RandomSampler
 from .over_sampling import SMOTE
 from .under_sampling import EditedNearestNeighbours, TomekLinks
@@ -43,19 +43,19 @@ class _Chain(RandomSampler):
     def _strategy(self) -> Any:
         return self._agreed("sampling_strategy", self._smote())
 
-    def _goal(self, recipe: _core.Recipe, census: Census) -> Goal:
-        goal = super()._goal(recipe, census)
+    def _goal(self, recipe: _core.Recipe, counted: ClassCounts) -> Goal:
+        goal = super()._goal(recipe, counted)
         if not self._filters_first:
-            sizes = [size + goal.targets.get(of, 0) for of, size in enumerate(census.sizes)]
-            census = replace(census, sizes=sizes)
-        return replace(goal, filtered=filtered_classes(self._filter().sampling_strategy, census))
+            sizes = [size + goal.targets.get(of, 0) for of, size in enumerate(counted.sizes)]
+            counted = replace(counted, sizes=sizes)
+        return replace(goal, filtered=filtered_classes(self._filter().sampling_strategy, counted))
 
     def _random_states(self) -> list[Any]:
         return [self.random_state, *self._smote()._random_states()]
 
-    def _job(self, goal: Goal, names: list[str]) -> Job:
+    def _request(self, goal: Goal, names: list[str]) -> Request:
         n_jobs = self._agreed("n_jobs", self._smote(), self._filter())
-        return BaseSampler._job(replace(self, n_jobs=n_jobs), goal, names)
+        return BaseSampler._request(replace(self, n_jobs=n_jobs), goal, names)
 
     def _reading(self, names: Sequence[Any]) -> Reading:
         if self._smote()._levels != self._levels:
@@ -139,12 +139,12 @@ class ENNSMOTE(_Chain):
     def _filter(self) -> BaseSampler:
         return _member("enn", self.enn, EditedNearestNeighbours())
 
-    def _record(self, goal: Goal, census: Census, report: dict[str, Any]) -> None:
+    def _record(self, goal: Goal, counted: ClassCounts, report: dict[str, Any]) -> None:
         # How many rows SMOTE adds is known only once the filter has run.
         if report:
             added = {number: report["classes"][number]["new"] for number in goal.targets}
             goal = replace(goal, targets=added)
-        super()._record(goal, census, report)
+        super()._record(goal, counted, report)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _core, _params
 from ._columns import Columns, positions
-from ._job import Reading
+from ._request import Reading
 from .base import RandomSampler
 
 __all__ = [

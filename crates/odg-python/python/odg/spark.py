@@ -17,9 +17,9 @@ from . import _core, _params
 from ._label_column import unfenced, unfenced_errors
 from ._layout import Layout
 from ._partitions import expect_no_rows
-from ._passes import FINDINGS, Knowledge
+from ._passes import FINDINGS, PassState
 from ._pinned import Pinned
-from ._strategy import Census, Goal
+from ._strategy import ClassCounts, Goal
 from .base import BaseSampler, warn_of
 from .over_sampling import LocalODG
 
@@ -62,23 +62,23 @@ def resample(
     layout = Layout(df, label)
     recipe, asked = sampler._recipe(), sampler._reading(layout.names[:-1])
     reading, threads = layout.completed(asked), _params.threads(sampler.n_jobs)
-    _core.check_streamable(sampler._job(Goal(recipe, {}), []), reading)
+    _core.check_streamable(sampler._request(Goal(recipe, {}), []), reading)
     table = _Table(df, layout)
 
-    known = Knowledge(layout.names, layout.schema.names, reading, label is None, memory, threads)
+    known = PassState(layout.names, layout.schema.names, reading, label is None, memory, threads)
     known = table.profile(known)
     class_names, sizes = map(list, zip(*known.classes(), strict=True))
     labels = layout.label.values(class_names, known.schema.types[-1])
-    census = Census(labels, sizes, _refuse_callable)
-    goal = sampler._goal(recipe, census)
-    known = replace(known, job=sampler._job(goal, class_names))
+    counted = ClassCounts(labels, sizes, _refuse_callable)
+    goal = sampler._goal(recipe, counted)
+    known = replace(known, request=sampler._request(goal, class_names))
     with unfenced_errors():
         known = table.search(table.gather(known))
         execution = known.resume().execute()
 
     report, fallbacks = execution.report()
     sampler.__dict__.pop("_history", None)
-    sampler._record(goal, census, json.loads(unfenced(report)))
+    sampler._record(goal, counted, json.loads(unfenced(report)))
     # Moved rows are made valid only when an action reads them.
     del sampler.report_["put_back"]
     doubts = [] if sampler._ignores_features() else layout.vector_warnings(asked)
@@ -92,20 +92,20 @@ class _Table:
     def __init__(self, df: DataFrame, layout: Layout) -> None:
         self.spark, self.layout, self.source = df.sparkSession, layout, Pinned.of(df)
 
-    def profile(self, known: Knowledge) -> Knowledge:
+    def profile(self, known: PassState) -> PassState:
         return self._run(known, self.source)
 
-    def gather(self, known: Knowledge) -> Knowledge:
+    def gather(self, known: PassState) -> PassState:
         known.resume()  # Refuses a minority that is too large before any of it is read.
         return self._run(known, self.source.only(_filled(known)))
 
-    def search(self, known: Knowledge) -> Knowledge:
+    def search(self, known: PassState) -> PassState:
         is_needed = known.resume().is_needed
         return self._run(known, self.source.only(_filled(known))) if is_needed else known
 
-    def output(self, known: Knowledge, blocks: int) -> DataFrame:
+    def output(self, known: PassState, blocks: int) -> DataFrame:
         task, schema, filled = self._broadcast(known), self.layout.schema, _filled(known)
-        result = self.layout.send(self.source.only(filled)).mapInArrow(task(Knowledge.edit), schema)
+        result = self.layout.send(self.source.only(filled)).mapInArrow(task(PassState.edit), schema)
         # A task with no rows cannot tell its partition, so those that had none are read apart.
         if empty := sorted({*range(self.source.partitions)} - {*filled}):
             rows = self.layout.send(self.source.only(empty))
@@ -113,32 +113,32 @@ class _Table:
         if blocks:
             tasks = max(len(filled), self.spark.sparkContext.defaultParallelism)
             numbers = self.spark.range(blocks, numPartitions=min(blocks, tasks))
-            result = result.union(numbers.mapInArrow(task(Knowledge.draw), schema))
+            result = result.union(numbers.mapInArrow(task(PassState.draw), schema))
         return self.layout.restore(result)
 
-    def _run(self, known: Knowledge, source: Pinned) -> Knowledge:
+    def _run(self, known: PassState, source: Pinned) -> PassState:
         """Runs the current pass, and merges its findings in a tree whose root is one task.
 
         Spark counts some kilobytes against `maxResultSize` for each task of the last stage.
         """
         task, count = self._broadcast(known), source.partitions
-        findings = self.layout.send(source).mapInArrow(task(Knowledge.scan), FINDINGS)
+        findings = self.layout.send(source).mapInArrow(task(PassState.scan), FINDINGS)
         while count > 1:
             count = -(-count // _FAN_IN)
-            findings = findings.repartition(count).mapInArrow(task(Knowledge.combine), FINDINGS)
+            findings = findings.repartition(count).mapInArrow(task(PassState.combine), FINDINGS)
         merged = findings.collect()
         if not merged:
             raise ValueError("the DataFrame has no rows")
         return known.after(merged[0])
 
-    def _broadcast(self, known: Knowledge) -> Callable[[Any], Any]:
+    def _broadcast(self, known: PassState) -> Callable[[Any], Any]:
         """Sends `known` to the executors, and gives a way to run its methods there."""
         cpus = int(self.spark.sparkContext.getConf().get("spark.task.cpus", "1"))
         shared = self.spark.sparkContext.broadcast(replace(known, threads=cpus))
         return lambda method: lambda batches: method(shared.value, batches)
 
 
-def _filled(known: Knowledge) -> list[int]:
+def _filled(known: PassState) -> list[int]:
     return [partition.seen.number for partition in known.partitions or ()]
 
 

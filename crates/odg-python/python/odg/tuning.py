@@ -40,7 +40,7 @@ _Rows = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
-class Contest:
+class TuningSettings:
     """What the native tuner is told. None leaves a setting as it has it."""
 
     rows: NDArray[np.float64]
@@ -214,7 +214,7 @@ class Tuned(Delegating, RandomSampler):
             held = given.take(test)
             return scorer(training.fit(clone(model)), held.X, held.y, held.weights)
 
-        contest = Contest(
+        settings = TuningSettings(
             rows=np.require(X, None, "A") if is_matrix else np.zeros((len(labels.numbers), 1)),
             classes=labels.numbers,
             groups=None if groups is None else _core.number_objects(np.asarray(groups, object))[0],
@@ -226,7 +226,7 @@ class Tuned(Delegating, RandomSampler):
             seed=_params.seed(self.random_state),
             threads=_params.threads(self.n_jobs),
         )
-        recipe, evidence = _core.tune(contest, score)
+        recipe, evidence = _core.tune(settings, score)
         found = json.loads(evidence)
         self.best_sampler_: Sampler = self._sampler(recipe, self.random_state)
         self.best_method_, self.candidates_ = found["method"], found["candidates"]

@@ -12,8 +12,8 @@ use crate::cell::text::{Spellings, is_text, strings, trimmed, trimmed_at};
 use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, trim, whole_key};
 use crate::cell::{EXACT, Notation, is_quantity, is_whole, typed};
 use crate::declared::Content;
-use crate::survey::Role;
-use crate::{Chunk, Result, Survey, Witness};
+use crate::profiler::Usage;
+use crate::{Chunk, Profiler, Result, Witness};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ColumnProfile {
@@ -61,13 +61,13 @@ impl ColumnProfile {
     /// The profile of a chunk's column, with its values if they are numbers or booleans. `known`
     /// is the column's part of a text file's plain numbers.
     pub fn of(
-        survey: &Survey,
+        profiler: &Profiler,
         chunk: &Chunk,
         column: usize,
         known: Vec<f64>,
     ) -> Result<(Self, Option<Vec<f64>>)> {
-        let (declared, array) = (&survey.declarations[column], || chunk.column(column));
-        let lists_levels = survey.roles[column] == Role::Categorical
+        let (declared, array) = (&profiler.declarations[column], || chunk.column(column));
+        let lists_levels = profiler.usages[column] == Usage::Categorical
             || matches!(declared.content, Content::Text | Content::Levels);
         let spellings = lists_levels.then(|| Spellings::of(&array())).transpose()?;
         let cells = Vec::from_iter(
@@ -94,7 +94,7 @@ impl ColumnProfile {
             }
             (_, Some(grid)) => Self::of_text(chunk, &|row| trim(grid.cell(row, column)), known),
             (_, None) => {
-                Self::of_array(chunk, &array(), column == 0 || survey.is_named_as_code(column))?
+                Self::of_array(chunk, &array(), column == 0 || profiler.is_named_as_code(column))?
             }
         };
         if lists_levels {

@@ -13,8 +13,8 @@ pub(crate) use self::distinct::Distinct;
 pub(crate) use self::label::LabelProfile;
 pub(crate) use self::tally::Tally;
 use crate::grid::Grid;
-use crate::survey::Role;
-use crate::{Chunk, Result, Survey};
+use crate::profiler::Usage;
+use crate::{Chunk, Profiler, Result};
 
 /// For each column of a chunk, the numbers that profiling read, so that they are not read again.
 pub(crate) type Parsed = Vec<Option<Vec<f64>>>;
@@ -44,21 +44,21 @@ impl Profile {
     }
 }
 
-impl Survey {
+impl Profiler {
     /// Summarises one chunk.
     pub fn profile(&self, chunk: &Chunk) -> Result<Profile> {
         Ok(self.profile_and_parse(chunk)?.0)
     }
 
     pub(crate) fn profile_and_parse(&self, chunk: &Chunk) -> Result<(Profile, Parsed)> {
-        CoreError::check_length("columns", self.roles.len(), chunk.width())?;
+        CoreError::check_length("columns", self.usages.len(), chunk.width())?;
         let (mut columns, mut parsed) = (Vec::new(), Vec::new());
         let mut last_set = vec![0; chunk.rows()];
         let mut numbers = chunk.grid().map(Grid::plain_numbers).unwrap_or_default().into_iter();
-        for (position, &role) in self.roles.iter().enumerate() {
+        for (position, &usage) in self.usages.iter().enumerate() {
             let known = numbers.next().unwrap_or_default();
             let (mut column, values) = ColumnProfile::of(self, chunk, position, known)?;
-            let values = values.filter(|_| matches!(role, Role::Inferred | Role::Numeric));
+            let values = values.filter(|_| matches!(usage, Usage::Inferred | Usage::Numeric));
             if let Some(values) = &values {
                 column.overlap = overlap(values, position as u32, &mut last_set);
             }

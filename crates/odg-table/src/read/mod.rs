@@ -22,7 +22,7 @@ use odg_core::Control;
 
 use self::parquet::{ParquetChunks, Storage};
 use self::text::TextChunks;
-use crate::{Chunk, Error, Header, Plan, Result, Table};
+use crate::{Chunk, Error, Header, Result, Table, Typing};
 
 const PARQUET: &[u8] = b"PAR1";
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -137,9 +137,9 @@ impl Reader {
         &self.header
     }
 
-    /// Fails unless this is the same version of the table that `plan` was made for.
-    pub fn again(self, plan: &Plan) -> Result<Self> {
-        if self.header == *plan.header() { Ok(self) } else { Err(Error::Changed) }
+    /// Fails unless this is the same version of the table that `typing` was made for.
+    pub fn again(self, typing: &Typing) -> Result<Self> {
+        if self.header == *typing.header() { Ok(self) } else { Err(Error::Changed) }
     }
 
     /// The number of rows: exact for Parquet, an estimate for a text file, and unknown for a

@@ -7,7 +7,7 @@ use odg_core::{Matrix, Seed};
 
 use super::pool::{Lineage, Pool};
 use crate::piece::{Cells, Piece};
-use crate::{Chunk, Plan, Provenance, Result};
+use crate::{Chunk, Provenance, Result, Typing};
 
 /// What becomes of the rows of one chunk, which are named by their positions in it.
 #[derive(Debug, Default)]
@@ -20,26 +20,26 @@ pub(crate) struct Edits {
 
 impl Edits {
     /// The moved rows with valid cells, if there are any.
-    pub fn moved_cells(&self, plan: &Plan, chunk: &Chunk, seed: Seed) -> Result<Option<Chunk>> {
+    pub fn moved_cells(&self, typing: &Typing, chunk: &Chunk, seed: Seed) -> Result<Option<Chunk>> {
         if self.moved.is_empty() {
             return Ok(None);
         }
-        let pool = Pool::new(plan, chunk.take_rows(self.moved.iter().copied())?, false)?;
+        let pool = Pool::new(typing, chunk.take_rows(self.moved.iter().copied())?, false)?;
         let seed = seed.named("moved cells");
         let lineage = |(&row, parent): (&u32, u32)| Lineage {
             parent,
             partner: parent,
             seed: seed.child(chunk.start + u64::from(row)),
         };
-        let points = Matrix::new(&self.points, plan.encoder().width())?;
+        let points = Matrix::new(&self.points, typing.encoder().width())?;
         let lineages = Vec::from_iter(self.moved.iter().zip(0..).map(lineage));
-        Ok(Some(Chunk::new(plan.spelled(pool.columns(plan, &lineages, Some(points))?)?, 0)))
+        Ok(Some(Chunk::new(typing.spelled(pool.columns(typing, &lineages, Some(points))?)?, 0)))
     }
 
     /// The rows as they go out, given their `classes` and their [`Self::moved_cells`].
     pub fn apply(
         &self,
-        plan: &Plan,
+        typing: &Typing,
         chunk: &Chunk,
         classes: &[u32],
         moved: Option<&Chunk>,
@@ -61,7 +61,8 @@ impl Edits {
                 (picks[row], provenance[row].origin) = ((1, nth), Origin::Moved);
             }
 
-            for (at, _) in plan.feature_columns().filter(|(_, column)| !column.kind.is_nominal()) {
+            for (at, _) in typing.feature_columns().filter(|(_, column)| !column.kind.is_nominal())
+            {
                 arrays[at] = interleave(&[&arrays[at], &moved.column(at)], &picks)?;
             }
         }

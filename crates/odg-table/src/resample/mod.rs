@@ -1,7 +1,7 @@
 //! Resampling a table that is in memory.
 
+pub(crate) mod decoder;
 pub(crate) mod edit;
-pub(crate) mod nursery;
 pub(crate) mod pool;
 mod value_difference;
 mod vote;
@@ -12,8 +12,8 @@ use arrow_array::RecordBatch;
 use odg::{Dataset, NewRow, Origin, Patch};
 use odg_core::{Control, Footprint, Matrix, RowId, parallel};
 
+use self::decoder::RowDecoder;
 use self::edit::Edits;
-use self::nursery::Nursery;
 use self::pool::Pool;
 use self::vote::Embedding;
 use crate::chunk::{WIDE, rows_per_chunk};
@@ -30,7 +30,7 @@ pub struct Resampled<'a> {
     patch: Patch<f64>,
     /// The valid cells of each chunk's moved rows.
     moved: Vec<Option<Chunk>>,
-    nursery: Option<Nursery>,
+    decoder: Option<RowDecoder>,
     levels: Levels,
     control: Control,
     report: Report,
@@ -57,11 +57,11 @@ impl Labelled {
     /// # Ok::<(), odg_table::Error>(())
     /// ```
     pub fn resample(&self, method: &Method) -> Result<Resampled<'_>> {
-        let (plan, levels) = (self.plan(), method.levels);
+        let (typing, levels) = (self.typing(), method.levels);
         let ballots = vote::ballots(self, levels)?;
         let embedding = match levels {
             Levels::Nearest => {
-                Embedding { values: self.matrix()?, ranges: plan.encoder().ranges().clone() }
+                Embedding { values: self.matrix()?, ranges: typing.encoder().ranges().clone() }
             }
             Levels::Smotenc => {
                 vote::by_median_deviation(self, method.resampler.geometry().scaling)?
@@ -79,7 +79,7 @@ impl Labelled {
         let dataset = Dataset::new(embedding.matrix()?, self.classes())?
             .with_ranges(embedding.ranges.clone())?;
         let mut patch =
-            method.resampler.apply(&dataset.with_names(&plan.class_names()), &method.target)?;
+            method.resampler.apply(&dataset.with_names(&typing.class_names()), &method.target)?;
         if levels == Levels::Smoten {
             patch.forget_partners();
         }
@@ -88,19 +88,19 @@ impl Labelled {
         }
 
         let sources = self.sources(patch.added());
-        let mut nursery = None;
+        let mut decoder = None;
         if !sources.is_empty() {
-            let columns = pipeline::map(0..plan.columns().len(), |column| {
+            let columns = pipeline::map(0..typing.columns().len(), |column| {
                 self.table().gather(column, &sources)
             })?;
-            let mut batch = RecordBatch::try_new(plan.header().schema.clone(), columns)?;
+            let mut batch = RecordBatch::try_new(typing.header().schema.clone(), columns)?;
             if !ballots.is_empty() {
                 let voters = vote::voters(self, &embedding, &ballots, &sources, method)?;
                 batch = vote::elect(self, &batch, &ballots, &voters)?;
             }
             let members = sources.iter().map(|&row| (row.into(), self.classes()[row as usize]));
-            nursery = Some(Nursery::new(
-                Pool::new(plan, batch, ballots.is_empty())?,
+            decoder = Some(RowDecoder::new(
+                Pool::new(typing, batch, ballots.is_empty())?,
                 members,
                 method.seed(),
             ));
@@ -108,20 +108,20 @@ impl Labelled {
         drop(embedding);
 
         let moved = pipeline::map(self.table().chunks(), |chunk| {
-            edits(&patch, chunk).moved_cells(plan, chunk, method.seed())
+            edits(&patch, chunk).moved_cells(typing, chunk, method.seed())
         })?;
-        let rounded = pipeline::map(moved.iter().flatten(), |cells| plan.encode(cells))?.concat();
+        let rounded = pipeline::map(moved.iter().flatten(), |cells| typing.encode(cells))?.concat();
         let put_back = if rounded.is_empty() {
             0
         } else {
-            patch.count_put_back(Matrix::new(&rounded, plan.encoder().width())?)?
+            patch.count_put_back(Matrix::new(&rounded, typing.encoder().width())?)?
         };
-        let report = Report::new(plan, patch.report().clone(), put_back);
+        let report = Report::new(typing, patch.report().clone(), put_back);
         Ok(Resampled {
             data: self,
             patch,
             moved,
-            nursery,
+            decoder,
             levels,
             control: method.control().clone(),
             report,
@@ -166,51 +166,52 @@ impl Resampled<'_> {
 
     /// The whole output: the surviving input rows in order, then the new rows by class.
     pub fn rows(&self) -> Result<Vec<Rows>> {
-        pipeline::map(self.spans(), |span| self.make(span)?.into_rows(self.data.plan()))
+        pipeline::map(self.spans(), |span| self.make(span)?.into_rows(self.data.typing()))
     }
 
     /// Writes the whole output, without holding it in memory.
     pub fn write(&self, output: Output<'_>) -> Result<()> {
         let advance = self.control.stage("writing", self.spans().count());
         output.write(
-            self.data.plan(),
+            self.data.typing(),
             self.spans().map(|span| Ok(advance(1).map(|()| span)?)),
             |span| self.make(span),
         )
     }
 
     fn spans(&self) -> impl Iterator<Item = Span> + Send {
-        let plan = self.data.plan();
-        let (width, added) = (plan.columns().len(), self.patch.added().len());
+        let typing = self.data.typing();
+        let (width, added) = (typing.columns().len(), self.patch.added().len());
         let pieces = if width > WIDE { 1 } else { NEW_PIECES_PER_CHUNK };
-        let new = parallel::blocks(added, rows_per_chunk(width, plan.row_bytes as usize) / pieces);
+        let new =
+            parallel::blocks(added, rows_per_chunk(width, typing.row_bytes as usize) / pieces);
         (0..self.moved.len()).map(Span::Chunk).chain(new.map(Span::New))
     }
 
     fn make(&self, span: Span) -> Result<Piece> {
         self.control.check()?;
-        let plan = self.data.plan();
-        match (span, &self.nursery) {
+        let typing = self.data.typing();
+        match (span, &self.decoder) {
             (Span::Chunk(nth), _) => {
                 let chunk = &self.data.table().chunks()[nth];
                 let classes = self.data.classes_in(chunk);
-                edits(&self.patch, chunk).apply(plan, chunk, classes, self.moved[nth].as_ref())
+                edits(&self.patch, chunk).apply(typing, chunk, classes, self.moved[nth].as_ref())
             }
-            (Span::New(rows), Some(nursery)) => {
+            (Span::New(rows), Some(decoder)) => {
                 let provenance = self.patch.added()[rows.clone()].iter().map(|row| Provenance {
                     origin: Origin::Synthetic,
                     class: row.class,
                     parent: row.parent.into(),
                     partner: row.partner.map(Into::into),
                 });
-                let width = plan.encoder().width();
+                let width = typing.encoder().width();
                 let points = (self.levels != Levels::Smoten).then(|| {
                     Matrix::new(
                         &self.patch.added_values()[rows.start * width..rows.end * width],
                         width,
                     )
                 });
-                nursery.rows(plan, rows.start as u64, provenance.collect(), points.transpose()?)
+                decoder.rows(typing, rows.start as u64, provenance.collect(), points.transpose()?)
             }
             (Span::New(_), None) => unreachable!("a new row has a parent"),
         }

@@ -8,8 +8,8 @@ use arrow_select::{interleave::interleave, take::take};
 use odg_core::{Matrix, Seed};
 use odg_encode::{Feature, Features};
 
-use crate::plan::Quantity;
-use crate::{Chunk, Plan, Result};
+use crate::typing::Quantity;
+use crate::{Chunk, Result, Typing};
 
 /// The rows of a [`Pool`] that one point was drawn from.
 #[derive(Debug, Clone, Copy)]
@@ -32,33 +32,33 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub fn new(plan: &Plan, batch: RecordBatch, partners_donate: bool) -> Result<Self> {
-        let features = plan.features(&Chunk::new(batch.clone(), 0))?;
+    pub fn new(typing: &Typing, batch: RecordBatch, partners_donate: bool) -> Result<Self> {
+        let features = typing.features(&Chunk::new(batch.clone(), 0))?;
         let donates =
             |(_, column): (_, &crate::Column)| column.kind.is_nominal() || column.missing > 0;
-        let partners_donate = partners_donate && plan.feature_columns().any(donates);
+        let partners_donate = partners_donate && typing.feature_columns().any(donates);
         let matrix =
-            if partners_donate { plan.encoder().encode(&features, None)? } else { Vec::new() };
+            if partners_donate { typing.encoder().encode(&features, None)? } else { Vec::new() };
         Ok(Self { batch, features, matrix, partners_donate })
     }
 
     /// A row for each of `points`, or a copy of each parent if there are none. Plain floats in text
-    /// may come as numbers; see [`Plan::spelled`].
+    /// may come as numbers; see [`Typing::spelled`].
     pub fn columns(
         &self,
-        plan: &Plan,
+        typing: &Typing,
         lineages: &[Lineage],
         points: Option<Matrix<'_, f64>>,
     ) -> Result<Vec<ArrayRef>> {
         let parents = UInt32Array::from_iter_values(lineages.iter().map(|lineage| lineage.parent));
         let donors = match points {
-            Some(points) if self.partners_donate => self.donors(plan, lineages, points),
+            Some(points) if self.partners_donate => self.donors(typing, lineages, points),
             _ => parents.clone(),
         };
-        let mut features = self.features.columns().iter().zip(plan.encoder().spans());
+        let mut features = self.features.columns().iter().zip(typing.encoder().spans());
         let mut arrays = Vec::new();
         for (position, (column, array)) in
-            plan.columns().iter().zip(self.batch.columns()).enumerate()
+            typing.columns().iter().zip(self.batch.columns()).enumerate()
         {
             let feature = column.kind.is_feature().then(|| features.next()).flatten();
             arrays.push(match (feature, &column.quantity, points) {
@@ -77,9 +77,14 @@ impl Pool {
 
     /// For each point, the one of its parent and partner that it is nearer to over the nominal
     /// columns together or, if that is a tie, over the others.
-    fn donors(&self, plan: &Plan, lineages: &[Lineage], points: Matrix<'_, f64>) -> UInt32Array {
-        let encoder = plan.encoder();
-        let spans = plan.feature_columns().zip(encoder.spans());
+    fn donors(
+        &self,
+        typing: &Typing,
+        lineages: &[Lineage],
+        points: Matrix<'_, f64>,
+    ) -> UInt32Array {
+        let encoder = typing.encoder();
+        let spans = typing.feature_columns().zip(encoder.spans());
         let (nominal, others): (Vec<_>, Vec<_>) =
             spans.partition(|((_, column), _)| column.kind.is_nominal());
         let [nominal, others] = [nominal, others]

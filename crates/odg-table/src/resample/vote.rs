@@ -46,7 +46,7 @@ pub(super) fn ballots(data: &Labelled, levels: Levels) -> Result<Vec<Ballot>> {
     }
     let features = data.features()?;
     let mut groups = BTreeMap::<usize, Ballot>::new();
-    for ((at, column), feature) in data.plan().feature_columns().zip(features.columns()) {
+    for ((at, column), feature) in data.typing().feature_columns().zip(features.columns()) {
         if levels == Levels::Smoten || column.kind.is_nominal() {
             let empty = || Ballot { columns: Vec::new(), levels: vec![0; features.rows()] };
             let ballot = groups.entry(column.group.unwrap_or(at)).or_insert_with(empty);
@@ -64,7 +64,7 @@ pub(super) fn ballots(data: &Labelled, levels: Levels) -> Result<Vec<Ballot>> {
 }
 
 fn rows_by_class(data: &Labelled, rows: impl Iterator<Item = RowId>) -> Vec<Vec<RowId>> {
-    let mut members = vec![Vec::new(); data.plan().classes().len()];
+    let mut members = vec![Vec::new(); data.typing().classes().len()];
     rows.for_each(|row| members[data.classes()[row as usize] as usize].push(row));
     members
 }
@@ -72,10 +72,10 @@ fn rows_by_class(data: &Labelled, rows: impl Iterator<Item = RowId>) -> Vec<Vec<
 /// SMOTE-NC's space: within a class, a differing level counts as much as the median of the
 /// numeric columns' standard deviations.
 pub(super) fn by_median_deviation(data: &Labelled, scaling: Scaling) -> Result<Embedding> {
-    let (encoder, mut values) = (data.plan().encoder(), data.matrix()?);
+    let (encoder, mut values) = (data.typing().encoder(), data.matrix()?);
     let widths = Vec::from_iter(encoder.ranges().widths());
     let (mut nominal, mut numeric) = (Vec::new(), Vec::new());
-    for ((_, column), span) in data.plan().feature_columns().zip(encoder.spans()) {
+    for ((_, column), span) in data.typing().feature_columns().zip(encoder.spans()) {
         match column.kind.is_nominal() {
             true => nominal.extend(span.clone().filter(|&at| widths[at] > 0.0)),
             false => numeric.push(span.start),

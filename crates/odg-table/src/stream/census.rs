@@ -11,8 +11,8 @@ use odg::{Footprint, Matrix};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Search;
-use crate::resample::{nursery::Nursery, pool::Pool};
-use crate::{Chunk, Error, Levels, Method, Plan, Result};
+use crate::resample::{decoder::RowDecoder, pool::Pool};
+use crate::{Chunk, Error, Levels, Method, Result, Typing};
 
 /// How many times its matrix the minority takes. It is also held as features and in the index and,
 /// if the method looks at the majority, next to its neighbours from there.
@@ -22,7 +22,7 @@ const COPIES_WITH_MAJORITY: u64 = 10;
 /// A method that can run in chunks, and the table to run it on.
 #[derive(Debug, Clone)]
 pub struct Job {
-    pub(super) plan: Plan,
+    pub(super) typing: Typing,
     pub(super) method: Method,
     max_bytes: usize,
     grows: Vec<bool>,
@@ -71,17 +71,17 @@ fn size(bytes: u64) -> String {
 
 impl Job {
     /// Refuses a method that needs the whole majority, and a minority too large for `memory` bytes.
-    pub fn new(plan: Plan, method: Method, memory: u64) -> Result<Self> {
+    pub fn new(typing: Typing, method: Method, memory: u64) -> Result<Self> {
         method.check_streamable()?;
-        let sizes = plan.class_sizes();
+        let sizes = typing.class_sizes();
         method.resampler.check_streamable_on(&sizes, &method.target)?;
         let grows = Vec::from_iter(method.additions(&sizes).into_iter().map(|rows| rows > 0));
         let minority: usize =
             sizes.iter().zip(&grows).filter_map(|(size, &grows)| grows.then_some(size)).sum();
         let is_alone = method.resampler.footprint() == Footprint::NOTHING;
         let copies = if is_alone { COPIES_ALONE } else { COPIES_WITH_MAJORITY };
-        let bytes =
-            minority as u64 * plan.matrix_row_bytes() * copies + plan.minority_cell_bytes(minority);
+        let bytes = minority as u64 * typing.matrix_row_bytes() * copies
+            + typing.minority_cell_bytes(minority);
         if bytes > memory {
             return Err(Error::Unsupported(format!(
                 "the classes to oversample must fit in memory: their {minority} rows need about {}, and {} may be used",
@@ -90,12 +90,12 @@ impl Job {
             )));
         }
         let max_bytes = (memory / copies).try_into().unwrap_or(usize::MAX);
-        Ok(Self { plan, method, max_bytes, grows })
+        Ok(Self { typing, method, max_bytes, grows })
     }
 
     /// The census of one chunk.
     pub fn census(&self, chunk: &Chunk) -> Result<Census> {
-        self.census_of(chunk, self.plan.classes_of(chunk)?)
+        self.census_of(chunk, self.typing.classes_of(chunk)?)
     }
 
     pub(super) fn census_of(&self, chunk: &Chunk, classes: Vec<u32>) -> Result<Census> {
@@ -108,7 +108,7 @@ impl Job {
             let rows =
                 chunk.take_rows(members.iter().map(|(row, _)| (row - chunk.start) as u32))?;
             let columns = rows.columns().iter().cloned().map(detach).collect();
-            let cells = RecordBatch::try_new(self.plan.header().schema.clone(), columns)?;
+            let cells = RecordBatch::try_new(self.typing.header().schema.clone(), columns)?;
             census.parts.push(Part { members, cells });
         }
         Ok(census)
@@ -116,27 +116,28 @@ impl Job {
 
     /// Goes on to the search for the majority near the minority, given the census of all chunks.
     pub fn search(self, Census { sizes, mut parts }: Census) -> Result<Search> {
-        let (seed, Self { plan, method, max_bytes, .. }) = (self.method.seed(), self);
-        if sizes != plan.class_sizes() {
+        let (seed, Self { typing, method, max_bytes, .. }) = (self.method.seed(), self);
+        if sizes != typing.class_sizes() {
             return Err(Error::Changed);
         }
         parts.sort_by_key(|part| part.members.first().copied());
-        let cells = concat_batches(&plan.header().schema, parts.iter().map(|part| &part.cells))?;
+        let cells = concat_batches(&typing.header().schema, parts.iter().map(|part| &part.cells))?;
         let members = Vec::from_iter(parts.into_iter().flat_map(|part| part.members));
-        let (pool, encoder) = (Pool::new(&plan, cells, true)?, plan.encoder());
+        let (pool, encoder) = (Pool::new(&typing, cells, true)?, typing.encoder());
         let values = encoder.encode(&pool.features, None)?;
-        let census = odg::stream::Census::new(&method.resampler, encoder.width(), max_bytes)?
-            .with_minority(
-                Matrix::new(&values, encoder.width())?,
-                &members,
-                sizes,
-                encoder.ranges(),
-            )?
-            .with_names(&plan.class_names());
+        let census =
+            odg::stream::ClassStatistics::new(&method.resampler, encoder.width(), max_bytes)?
+                .with_minority(
+                    Matrix::new(&values, encoder.width())?,
+                    &members,
+                    sizes,
+                    encoder.ranges(),
+                )?
+                .with_names(&typing.class_names());
         drop(values);
-        let nursery = Nursery::new(pool, members.into_iter(), seed);
-        let survey = odg::stream::Survey::new(census, method.resampler, method.target)?;
-        Ok(Search { plan, survey, nursery, seed })
+        let decoder = RowDecoder::new(pool, members.into_iter(), seed);
+        let scan = odg::stream::CandidateScan::new(census, method.resampler, method.target)?;
+        Ok(Search { typing, scan, decoder, seed })
     }
 }
 

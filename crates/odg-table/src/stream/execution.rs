@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use odg::Origin;
-use odg::stream::{Drawn, Fate};
+use odg::stream::{Drawn, RowAction};
 use odg_core::{Matrix, parallel::lock};
 
 use super::Search;
@@ -26,30 +26,32 @@ impl<'a> Execution<'a> {
 
     /// The rows of `chunk` as they go out.
     pub fn edit(&self, chunk: &Chunk) -> Result<Rows> {
-        let plan = &self.search.plan;
-        self.edited(chunk, &plan.classes_of(chunk)?)?.into_rows(plan)
+        let typing = &self.search.typing;
+        self.edited(chunk, &typing.classes_of(chunk)?)?.into_rows(typing)
     }
 
     pub(super) fn edited(&self, chunk: &Chunk, classes: &[u32]) -> Result<Piece> {
-        let (plan, mut edits) = (&self.search.plan, Edits::default());
+        let (typing, mut edits) = (&self.search.typing, Edits::default());
         for (row, &class) in (0..).zip(classes) {
-            match self.fates.fate(chunk.start + u64::from(row), class) {
-                Fate::Keep => {}
-                Fate::Remove => edits.removed.push(row),
-                Fate::Move(point) => {
+            match self.fates.action(chunk.start + u64::from(row), class) {
+                RowAction::Keep => {}
+                RowAction::Remove => edits.removed.push(row),
+                RowAction::Move(point) => {
                     edits.moved.push(row);
                     edits.points.extend(point);
                 }
             }
         }
-        let moved = edits.moved_cells(plan, chunk, self.search.seed)?;
+        let moved = edits.moved_cells(typing, chunk, self.search.seed)?;
         if let Some(cells) = &moved {
-            let (values, earlier) =
-                (plan.encode(cells)?, self.fates.moved().partition_point(|&row| row < chunk.start));
-            lock(&self.rounded)[earlier * plan.encoder().width()..][..values.len()]
+            let (values, earlier) = (
+                typing.encode(cells)?,
+                self.fates.moved().partition_point(|&row| row < chunk.start),
+            );
+            lock(&self.rounded)[earlier * typing.encoder().width()..][..values.len()]
                 .copy_from_slice(&values);
         }
-        edits.apply(plan, chunk, classes, moved.as_ref())
+        edits.apply(typing, chunk, classes, moved.as_ref())
     }
 
     /// The number of blocks of new rows.
@@ -59,24 +61,29 @@ impl<'a> Execution<'a> {
 
     /// One block of new rows.
     pub fn draw(&self, block: usize) -> Result<Rows> {
-        self.drawn(block)?.into_rows(&self.search.plan)
+        self.drawn(block)?.into_rows(&self.search.typing)
     }
 
     pub(super) fn drawn(&self, block: usize) -> Result<Piece> {
-        let Search { plan, nursery, .. } = self.search;
+        let Search { typing, decoder, .. } = self.search;
         let Drawn { class, first, values, parents, partners } = self.fates.draw(block)?;
         let provenance =
             |(parent, partner)| Provenance { origin: Origin::Synthetic, class, parent, partner };
         let provenance = parents.into_iter().zip(partners).map(provenance).collect();
-        nursery.rows(plan, first, provenance, Some(Matrix::new(&values, plan.encoder().width())?))
+        decoder.rows(
+            typing,
+            first,
+            provenance,
+            Some(Matrix::new(&values, typing.encoder().width())?),
+        )
     }
 
     /// The report of the whole run. Its `put_back` covers the chunks that were edited here, so
     /// those of different machines add up.
     pub fn report(&self) -> Result<Report> {
-        let (plan, rounded) = (&self.search.plan, lock(&self.rounded).clone());
+        let (typing, rounded) = (&self.search.typing, lock(&self.rounded).clone());
         let put_back =
-            self.fates.edits().count_put_back(Matrix::new(&rounded, plan.encoder().width())?)?;
-        Ok(Report::new(plan, self.fates.report().clone(), put_back))
+            self.fates.edits().count_put_back(Matrix::new(&rounded, typing.encoder().width())?)?;
+        Ok(Report::new(typing, self.fates.report().clone(), put_back))
     }
 }

@@ -7,7 +7,7 @@ use odg_encode::Features;
 
 use super::Job;
 use super::passes::{self, Source};
-use crate::{Chunk, Labelled, Method, Output, Plan, Report, Result};
+use crate::{Chunk, Labelled, Method, Output, Report, Result, Typing};
 
 /// Around a minority of more than one row in this many, one search of the whole table is faster.
 const RARE: usize = 50;
@@ -18,7 +18,7 @@ impl Labelled {
         if self.suits_passes(method) {
             return passes::run(
                 self,
-                Job::new(self.plan().clone(), method.clone(), u64::MAX)?,
+                Job::new(self.typing().clone(), method.clone(), u64::MAX)?,
                 output,
             );
         }
@@ -29,7 +29,7 @@ impl Labelled {
 
     /// Whether passes give the same rows, and sooner.
     fn suits_passes(&self, method: &Method) -> bool {
-        let sizes = self.plan().class_sizes();
+        let sizes = self.typing().class_sizes();
         let minority = match method.additions(&sizes)[..] {
             [(1..), 0] => sizes[0],
             [0, (1..)] => sizes[1],
@@ -45,18 +45,18 @@ impl Labelled {
 impl Source for Labelled {
     fn chunks(
         &self,
-        _: &Plan,
+        _: &Typing,
         stage: &'static str,
         control: &Control,
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
         Ok(self.table().watched(stage, control))
     }
 
-    fn classes_of(&self, _: &Plan, chunk: &Chunk) -> Result<Vec<u32>> {
+    fn classes_of(&self, _: &Typing, chunk: &Chunk) -> Result<Vec<u32>> {
         Ok(self.classes_in(chunk).to_vec())
     }
 
-    fn features(&self, _: &Plan, chunk: &Chunk) -> Result<Cow<'_, Features>> {
+    fn features(&self, _: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
         Ok(Cow::Borrowed(self.features_in(chunk)))
     }
 }

@@ -1,19 +1,19 @@
 //! The pass that gathers the majority rows near the minority.
 
-use odg::stream::{Summary, Survey};
+use odg::stream::{CandidateScan, Candidates};
 use odg_core::{Matrix, RowId, Seed, parallel};
 use odg_encode::Features;
 
 use super::Execution;
-use crate::resample::nursery::Nursery;
-use crate::{Chunk, Plan, Result};
+use crate::resample::decoder::RowDecoder;
+use crate::{Chunk, Result, Typing};
 
 /// A job and its minority: all that is needed to summarise any chunk.
 #[derive(Debug)]
 pub struct Search {
-    pub(super) plan: Plan,
-    pub(super) survey: Survey<f64>,
-    pub(super) nursery: Nursery,
+    pub(super) typing: Typing,
+    pub(super) scan: CandidateScan<f64>,
+    pub(super) decoder: RowDecoder,
     pub(super) seed: Seed,
 }
 
@@ -22,57 +22,57 @@ const VALUES_AT_ONCE: usize = 1 << 20;
 
 impl Search {
     /// How the table is read.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    pub fn typing(&self) -> &Typing {
+        &self.typing
     }
 
-    /// Whether this pass has anything to find. If not, [`Self::start`] is the whole summary.
+    /// Whether this pass has anything to find. If not, [`Self::start`] is the whole candidates.
     pub fn needs_pass(&self) -> bool {
-        self.survey.needs_pass()
+        self.scan.needs_pass()
     }
 
-    /// The summary of no chunk.
-    pub fn start(&self) -> Summary<f64> {
-        self.survey.start()
+    /// The candidates of no chunk.
+    pub fn start(&self) -> Candidates<f64> {
+        self.scan.start()
     }
 
-    /// Adds what matters of `chunk` to `summary`.
-    pub fn add(&self, summary: &mut Summary<f64>, chunk: &Chunk) -> Result<()> {
-        let (features, classes) = (self.plan.features(chunk)?, self.plan.classes_of(chunk)?);
-        self.add_features(summary, chunk.start, &features, &classes)
+    /// Adds what matters of `chunk` to `candidates`.
+    pub fn add(&self, candidates: &mut Candidates<f64>, chunk: &Chunk) -> Result<()> {
+        let (features, classes) = (self.typing.features(chunk)?, self.typing.classes_of(chunk)?);
+        self.add_features(candidates, chunk.start, &features, &classes)
     }
 
     pub(super) fn add_features(
         &self,
-        summary: &mut Summary<f64>,
+        candidates: &mut Candidates<f64>,
         start: u64,
         features: &Features,
         classes: &[u32],
     ) -> Result<()> {
-        let encoder = self.plan.encoder();
+        let encoder = self.typing.encoder();
         for rows in parallel::blocks(classes.len(), VALUES_AT_ONCE / encoder.width()) {
             let some = (rows.len() < classes.len())
                 .then(|| Vec::from_iter(rows.start as RowId..rows.end as RowId));
             let values = encoder.encode(features, some.as_deref())?;
             let (first, matrix) =
                 (start + rows.start as u64, Matrix::new(&values, encoder.width())?);
-            self.survey.add(summary, &odg::stream::Chunk::new(first, matrix, &classes[rows])?)?;
+            self.scan.add(candidates, &odg::stream::Chunk::new(first, matrix, &classes[rows])?)?;
         }
         Ok(())
     }
 
     /// The search on the encoded rows, which merges summaries and thins them before they travel.
-    pub fn survey(&self) -> &Survey<f64> {
-        &self.survey
+    pub fn scan(&self) -> &CandidateScan<f64> {
+        &self.scan
     }
 
-    /// Runs the method on the `summary` of all chunks, and lends the outcome to `work`. The same
-    /// summary gives the same outcome on any machine.
+    /// Runs the method on the `candidates` of all chunks, and lends the outcome to `work`. The same
+    /// candidates gives the same outcome on any machine.
     pub fn execute<T>(
         &self,
-        summary: Summary<f64>,
+        candidates: Candidates<f64>,
         work: impl FnOnce(&Execution<'_>) -> T,
     ) -> Result<T> {
-        Ok(self.survey.plan(summary, |fates| work(&Execution::new(self, fates)))?)
+        Ok(self.scan.plan(candidates, |fates| work(&Execution::new(self, fates)))?)
     }
 }

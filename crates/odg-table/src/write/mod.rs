@@ -12,7 +12,7 @@ use arrow_array::RecordBatch;
 
 pub(crate) use self::text::quote;
 use crate::piece::{Cells, Piece};
-use crate::{Chunk, Error, Header, Plan, Result, Rows, pipeline};
+use crate::{Chunk, Error, Header, Result, Rows, Typing, pipeline};
 
 /// A format that can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,7 @@ impl Output<'_> {
     /// Writes the rows that `make` gives for each of `items`. Threads make and format them.
     pub(crate) fn write<T: Send>(
         self,
-        plan: &Plan,
+        typing: &Typing,
         items: impl Iterator<Item = Result<T>> + Send,
         make: impl Fn(T) -> Result<Piece> + Sync,
     ) -> Result<()> {
@@ -77,9 +77,9 @@ impl Output<'_> {
         let batch = |piece: Piece| {
             let columns = piece.cells.into_columns();
             let batch = if format == Format::Parquet {
-                plan.typed(columns)
+                typing.typed(columns)
             } else {
-                plan.spelled(columns)
+                typing.spelled(columns)
             }?;
             if provenance {
                 Rows { batch, provenance: piece.provenance }.with_provenance()
@@ -87,12 +87,12 @@ impl Output<'_> {
                 Ok(batch)
             }
         };
-        let none = Chunk::new(RecordBatch::new_empty(plan.header().schema.clone()), 0);
+        let none = Chunk::new(RecordBatch::new_empty(typing.header().schema.clone()), 0);
         let schema =
             batch(Piece { cells: Cells::Untouched(none), provenance: Vec::new() })?.schema();
         match format {
             Format::Text { separator, gzip } => {
-                if plan.header().layout.as_ref().is_none_or(|layout| layout.named) {
+                if typing.header().layout.as_ref().is_none_or(|layout| layout.named) {
                     sink.write_all(&text::pack(text::header(&schema, separator), gzip)?)?;
                 }
                 let encode =

@@ -13,7 +13,7 @@ use parquet::file::properties::WriterProperties;
 
 use super::row_group::{Closed, RowGroup, store};
 use crate::Result;
-use crate::survey::PROVENANCE;
+use crate::profiler::PROVENANCE;
 
 /// Writes the batches that `fill` gives to its argument.
 pub(super) fn write(

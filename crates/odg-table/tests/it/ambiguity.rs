@@ -15,13 +15,13 @@ fn below(top: &str) -> String {
 
 fn kind(name: &str, cell: impl Fn(usize) -> String) -> Kind {
     let row = |row| format!("{},{row}.5,{}", cell(row), class(row));
-    load(&csv(&format!("{name},x,class"), 120, row)).plan().columns()[0].kind
+    load(&csv(&format!("{name},x,class"), 120, row)).typing().columns()[0].kind
 }
 
 #[test]
 fn a_first_row_with_a_class_of_its_own_is_a_header_or_refused() {
     for top in ["2019,2020,class", "2020,2019,Label"] {
-        assert_eq!(load(&below(top)).plan().rows(), 60, "{top}");
+        assert_eq!(load(&below(top)).typing().rows(), 60, "{top}");
     }
     for top in ["2020,2019,churn", ",,y", "?,32.84,rare", "1.5,32.84,rare", "?,?,rare"] {
         assert!(refusal(&below(top)).contains("whether the file has a header"), "{top}");
@@ -30,7 +30,7 @@ fn a_first_row_with_a_class_of_its_own_is_a_header_or_refused() {
             let (file, control) = (Cursor::new(below(top)), Control::default());
             let table = Reader::new(file, options).unwrap().into_table(&control).unwrap();
             let data = table.labelled(&Options::default(), &control).unwrap();
-            assert_eq!(data.plan().classes().len(), classes, "{top}");
+            assert_eq!(data.typing().classes().len(), classes, "{top}");
         }
     }
 }
@@ -48,7 +48,7 @@ fn a_repeated_header_is_refused() {
 fn a_title_as_wide_as_the_table_is_left_out() {
     for title in ["Exported,on,2024-01-05", "Report,,\nMade by,Sales,today\n,,"] {
         let data = load(&below(&format!("{title}\na,b,y")));
-        assert_eq!((&*data.plan().columns()[0].name, data.plan().rows()), ("a", 60));
+        assert_eq!((&*data.typing().columns()[0].name, data.typing().rows()), ("a", 60));
     }
 }
 
@@ -93,12 +93,12 @@ fn codes_are_known_by_their_names_or_by_counting() {
 #[test]
 fn numbers_do_not_silently_become_levels() {
     let accounts = load(&column(60, |row| ["(44.69)", "(3.5)", "12.25"][row % 3].into()));
-    assert_eq!(accounts.plan().columns()[0].range, Some((-44.69, 12.25)));
+    assert_eq!(accounts.typing().columns()[0].range, Some((-44.69, 12.25)));
     let sparse = |end: &str| {
         column(90, |row| if row % 3 == 0 { format!("{row}{end}") } else { "unknown".into() })
     };
     assert!(refusal(&sparse(".5")).contains("holds numbers, but line 3 has \"unknown\""));
-    assert!(load(&sparse("")).plan().remarks()[0].contains("mixes words with numbers"));
+    assert!(load(&sparse("")).typing().remarks()[0].contains("mixes words with numbers"));
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn doubtful_classes_are_refused_unless_taken_verbatim() {
         ("x,y\n1.5,AA\n2,Aa\n3,aa\n", "make the column categorical"),
     ] {
         assert!(refusal(text).contains(cause), "{text}");
-        assert_eq!(try_load(text, &verbatim).unwrap().plan().classes().len(), 3);
+        assert_eq!(try_load(text, &verbatim).unwrap().typing().classes().len(), 3);
     }
 }
 
@@ -120,7 +120,7 @@ fn points_among_bare_whole_numbers_group_thousands_in_a_semicolon_file() {
             .split(' ')
             .zip(["a", "b"].iter().cycle())
             .map(|(cell, class)| format!("{cell};{class}\n"));
-        load(&(String::from("gain;class\n") + &String::from_iter(rows))).plan().columns()[0].range
+        load(&(String::from("gain;class\n") + &String::from_iter(rows))).typing().columns()[0].range
     };
     assert_eq!(range("0 594 2.170 14.084"), Some((0.0, 14_084.0)));
     assert_eq!(range("1.000 5.940 2.170 14.084"), Some((1.0, 14.084)));
@@ -138,7 +138,7 @@ fn a_last_column_is_no_label_unasked_beside_one_named_so_or_with_many_numbers() 
     }
     assert!(refusal(&rows("sex,x,rings", 11)).contains("holds 11 different numbers"));
     let label = |text: &str, options| {
-        try_load(text, &options).unwrap().plan().label_name().unwrap().to_owned()
+        try_load(text, &options).unwrap().typing().label_name().unwrap().to_owned()
     };
     for (header, values) in [("sex,x,rings", 10), ("cabin_class,x,age", 2), ("class,x,target", 40)]
     {
@@ -186,7 +186,7 @@ fn empty_columns_at_the_end_change_nothing() {
         padded("a,b,y,notes,Unnamed: 4", ",,"),
     ] {
         let data = load(&text);
-        assert_eq!(data.plan().label_name(), Some("y"), "{text}");
+        assert_eq!(data.typing().label_name(), Some("y"), "{text}");
         assert_eq!(
             (data.matrix().unwrap(), data.classes()),
             (clean.matrix().unwrap(), clean.classes())
@@ -204,7 +204,7 @@ fn empty_columns_at_the_end_change_nothing() {
 fn a_rule_of_dashes_is_no_class_and_signs_are_no_rule() {
     for rule in ["---,---,-----", "==========", " - , \u{2014} ,---", ":--,--:,---"] {
         let data = load(&(below(&format!("a,b,y\n{rule}")) + rule));
-        assert_eq!((data.plan().rows(), data.plan().classes().len()), (60, 2), "{rule}");
+        assert_eq!((data.typing().rows(), data.typing().classes().len()), (60, 2), "{rule}");
     }
     for rule in ["-,-,-", "--,--,--", ",,-", "\u{2013},\u{2013},\u{2013}"] {
         let message = refusal(&below(&format!("a,b,y\n{rule}")));
@@ -212,7 +212,7 @@ fn a_rule_of_dashes_is_no_class_and_signs_are_no_rule() {
     }
     let signs = |row: usize| [1, 2, 256].map(|bit| if row & bit > 0 { "-" } else { "+" }).join(",");
     for text in [csv("p,q,class", 400, signs), csv("p,q,class", 400, signs).replace('-', "--")] {
-        assert_eq!(load(&text).plan().rows(), 400);
+        assert_eq!(load(&text).typing().rows(), 400);
     }
 }
 
@@ -235,8 +235,9 @@ fn numeric_overrules_every_guess() {
             format!("{},{row}.5,{}", cell(row), class(row))
         });
         let numeric = Options { numeric: vec![name.into()], ..Options::default() };
-        [Options::default(), numeric]
-            .map(|options| try_load(&text, &options).map(|data| data.plan().columns()[0].kind).ok())
+        [Options::default(), numeric].map(|options| {
+            try_load(&text, &options).map(|data| data.typing().columns()[0].kind).ok()
+        })
     };
     use Kind::*;
     assert_eq!(kinds("age", |row| format!("{:02}", row % 40)), [Some(Category), Some(Integer)]);

@@ -50,7 +50,7 @@ fn tabs_between_cells_do_not_reach_a_csv() {
 #[test]
 fn weights_are_carried() {
     let text = arff(&["x real"], 20, |row| format!("{row}.5")).replace(",yes\n", ",yes, {2.5}\n");
-    assert_eq!(load(&text).plan().columns()[2].kind, Kind::Ignored);
+    assert_eq!(load(&text).typing().columns()[2].kind, Kind::Ignored);
     for row in resampled(&text, &method("smote")) {
         assert_eq!(row[2], if row[1] == "yes" { "2.5" } else { "1" });
     }
@@ -77,7 +77,7 @@ fn declared_types_beat_guesses() {
         )
     }));
     use Kind::*;
-    let columns = data.plan().columns();
+    let columns = data.typing().columns();
     assert!(
         columns
             .iter()
@@ -85,18 +85,18 @@ fn declared_types_beat_guesses() {
             .eq([Integer, Integer, Integer, Category, Category, Category, Label])
     );
     assert_eq!((columns[5].levels, columns[5].missing), (Some(5), 10));
-    assert!(data.plan().remarks()[0].contains("\"id\" is a feature"));
+    assert!(data.typing().remarks()[0].contains("\"id\" is a feature"));
     let classes = load(
         "@relation r\n@attribute x real\n@attribute y {NA,na,1,1.0}\n@data\n1,NA\n2,na\n3,1\n4,1.0",
     );
-    assert_eq!(classes.plan().classes().len(), 4);
+    assert_eq!(classes.typing().classes().len(), 4);
 }
 
 #[test]
 fn dates_are_read_and_written_in_their_declared_format() {
     let dated = |format: &str, cell: fn(usize) -> String| {
         let text = arff(&[&format!("t date {format}")], 60, |row| format!("'{}'", cell(row)));
-        assert_eq!(load(&text).plan().columns()[0].kind, Kind::Date, "{format}");
+        assert_eq!(load(&text).typing().columns()[0].kind, Kind::Date, "{format}");
         let new = resampled(&text, &method("smote")).split_off(60);
         assert!(new.iter().any(|row| !text.contains(&row[0])), "{format}");
         (
@@ -132,8 +132,8 @@ fn keel_names_the_inputs_and_the_output() {
              @attribute b integer [1,2]\n{lists}\n@data\np, 1.5, very low, 1\nN, <null>, high, 2\nn, 2.5, high, 2\n"
         );
         let data = load(&text);
-        assert_eq!((data.classes(), data.plan().columns()[1].missing), (&[1, 0, 0][..], 1));
-        Vec::from_iter(data.plan().columns().iter().map(|column| column.kind))
+        assert_eq!((data.classes(), data.typing().columns()[1].missing), (&[1, 0, 0][..], 1));
+        Vec::from_iter(data.typing().columns().iter().map(|column| column.kind))
     };
     use Kind::*;
     assert_eq!(kinds("@outputs out"), [Label, Real, Category, Integer]);
@@ -180,7 +180,7 @@ fn what_keel_and_java_allow_besides_is_read() {
         )
     }));
     let columns =
-        data.plan().columns().iter().map(|column| format!("{} {}", column.name, column.kind));
+        data.typing().columns().iter().map(|column| format!("{} {}", column.name, column.kind));
     let expected = "Clump Thickness integer,fat% real,bare real,share category,day date,unquoted date,\
                     zoned date,guessed date,y label";
     assert_eq!(Vec::from_iter(columns).join(","), expected);

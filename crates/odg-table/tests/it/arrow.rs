@@ -38,7 +38,7 @@ fn labelled(columns: Vec<ArrayRef>, options: &Options) -> Labelled {
 
 fn output(data: &Labelled, name: &str) -> RecordBatch {
     let rows = data.resample(&method(name)).unwrap().rows().unwrap();
-    concat_batches(&data.plan().header().schema, rows.iter().map(|rows| &rows.batch)).unwrap()
+    concat_batches(&data.typing().header().schema, rows.iter().map(|rows| &rows.batch)).unwrap()
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn dictionaries_strings_and_carried_columns_survive() {
     ];
     let data = labelled(columns, &Options { ignore: vec!["c7".into()], ..Options::default() });
     use Kind::*;
-    let kinds = data.plan().columns().iter().map(|column| column.kind);
+    let kinds = data.typing().columns().iter().map(|column| column.kind);
     assert!(
         kinds.eq([
             Real, Category, Category, Category, Boolean, Category, Ignored, Ignored, Identifier

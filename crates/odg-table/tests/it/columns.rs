@@ -1,10 +1,10 @@
 use odg_encode::Feature;
-use odg_table::{Chunk, Kind, Options, Profile, Survey, Table};
+use odg_table::{Chunk, Kind, Options, Profile, Profiler, Table};
 
 use crate::{class, column, csv, load, refusal, try_load};
 
 fn kind(text: &str) -> Kind {
-    load(text).plan().columns()[0].kind
+    load(text).typing().columns()[0].kind
 }
 
 fn values(cells: &[&str]) -> Vec<f64> {
@@ -75,7 +75,7 @@ fn one_hot_groups_are_found_next_to_other_flags() {
         flags.map(|flag| format!("{},", u8::from(flag))).concat() + class(row)
     };
     let data = load(&csv("rare,a,b,c,early,class", 30, row));
-    let kinds = data.plan().columns().iter().map(|column| column.kind.to_string());
+    let kinds = data.typing().columns().iter().map(|column| column.kind.to_string());
     assert!(kinds.eq(["boolean", "one-hot", "one-hot", "one-hot", "boolean", "label"]));
 }
 
@@ -94,15 +94,18 @@ fn a_stray_cell_is_refused_unless_the_column_is_overridden() {
             .contains("line 9")
     );
     let options = Options { categorical: vec!["X".into()], ..Options::default() };
-    assert_eq!(try_load(&with("about 3"), &options).unwrap().plan().columns()[0].levels, Some(40));
+    assert_eq!(
+        try_load(&with("about 3"), &options).unwrap().typing().columns()[0].levels,
+        Some(40)
+    );
 }
 
 #[test]
 fn spellings_of_a_class_are_one_class() {
     let text = "x,y\n1.5,Yes\n2,yes \n3,no\n4,Yes\n5,ＹＥＳ.\n";
-    assert_eq!(load(text).plan().class_names(), ["Yes", "no"]);
+    assert_eq!(load(text).typing().class_names(), ["Yes", "no"]);
     let verbatim = Options { categorical: vec!["y".into()], ..Options::default() };
-    assert_eq!(try_load(text, &verbatim).unwrap().plan().classes().len(), 4);
+    assert_eq!(try_load(text, &verbatim).unwrap().typing().classes().len(), 4);
     assert_eq!(load("x,y\n1.5,10\n2,2.0\n3,2\n4,-1\n").classes(), [2, 1, 1, 0]);
     assert_eq!(load("x,y\n1.5,+\n2,-\n3,None\n").classes(), [0, 1, 2]);
 }
@@ -116,10 +119,10 @@ fn a_bad_label_says_what_to_do() {
     let named = |label: &str| {
         try_load(&label_first, &Options { label: Some(label.into()), ..Options::default() })
     };
-    assert_eq!(named("1").unwrap().plan().class_names(), ["1", "2", "3"]);
+    assert_eq!(named("1").unwrap().typing().class_names(), ["1", "2", "3"]);
     assert!(named("0").unwrap_err().to_string().ends_with("positions run from 1 to 3"));
     assert_eq!(
-        load(&csv("x,class", 900, |row| format!("{row}.5,{}", row % 200))).plan().classes().len(),
+        load(&csv("x,class", 900, |row| format!("{row}.5,{}", row % 200))).typing().classes().len(),
         200
     );
 }
@@ -140,20 +143,20 @@ fn the_plan_is_the_same_however_the_rows_are_cut() {
         )
     };
     let table = Table::from_bytes(csv("amount;price;level;odd;even;day;class", 5000, row)).unwrap();
-    let survey = Survey::new(table.header(), &Options::default()).unwrap();
+    let profiler = Profiler::new(table.header(), &Options::default()).unwrap();
     let batch = table.chunks()[0].batch().unwrap();
-    let plan = |size: usize| {
+    let typing = |size: usize| {
         let mut profile = Profile::default();
         for start in (0..5000).step_by(size).rev() {
             let chunk = Chunk::new(batch.slice(start, size.min(5000 - start)), start as u64);
-            profile.merge(survey.profile(&chunk).unwrap()).unwrap();
+            profile.merge(profiler.profile(&chunk).unwrap()).unwrap();
         }
-        survey.plan(&profile).unwrap()
+        profiler.typing(&profile).unwrap()
     };
-    let whole = plan(5000);
+    let whole = typing(5000);
     assert!(whole.encoder().width() < 30);
     for size in [37, 1999] {
-        assert_eq!(plan(size).encoder(), whole.encoder());
-        assert_eq!(format!("{:?}", plan(size).columns()), format!("{:?}", whole.columns()));
+        assert_eq!(typing(size).encoder(), whole.encoder());
+        assert_eq!(format!("{:?}", typing(size).columns()), format!("{:?}", whole.columns()));
     }
 }

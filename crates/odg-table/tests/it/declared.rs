@@ -20,7 +20,8 @@ fn load(name: &str, cells: ArrayRef, label: ArrayRef, options: &Options) -> Resu
 }
 
 fn column(name: &str, cells: ArrayRef, options: &Options) -> Column {
-    load(name, cells, texts(|row| class(row).into()), options).unwrap().plan().columns()[0].clone()
+    load(name, cells, texts(|row| class(row).into()), options).unwrap().typing().columns()[0]
+        .clone()
 }
 
 #[test]
@@ -30,7 +31,7 @@ fn words_for_missing_are_values_in_typed_text() {
     assert_eq!((found.levels, found.missing), (Some(6), 0));
     let data =
         load("n", texts(|_| "a".into()), texts(|row| words(row).into()), &Options::default());
-    assert_eq!(data.unwrap().plan().classes().len(), 6);
+    assert_eq!(data.unwrap().typing().classes().len(), 6);
     let gaps = StringArray::from_iter((0..60).map(|row| [Some("a"), Some(" "), None][row % 3]));
     assert_eq!(column("n", Arc::new(gaps), &Options::default()).missing, 40);
 }
@@ -40,10 +41,10 @@ fn declared_levels_and_text_differ_in_every_letter() {
     let levels =
         DictionaryArray::<Int8Type>::from_iter((0..60).map(|row| ["a", "A", "1", "1.0"][row % 4]));
     let data = load("n", Arc::new(levels.clone()), Arc::new(levels), &Options::default()).unwrap();
-    assert_eq!((data.plan().columns()[0].levels, data.plan().classes().len()), (Some(4), 4));
+    assert_eq!((data.typing().columns()[0].levels, data.typing().classes().len()), (Some(4), 4));
     let words = || texts(|row| ["a", "A", "1.1", "1.10"][row % 4].into());
     let data = load("n", words(), words(), &Options::default()).unwrap();
-    assert_eq!((data.plan().columns()[0].levels, data.plan().classes().len()), (Some(4), 4));
+    assert_eq!((data.typing().columns()[0].levels, data.typing().classes().len()), (Some(4), 4));
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn libsvm_is_refused_by_name() {
         assert!(refusal(text).contains("LIBSVM"), "{text}");
     }
     assert_eq!(Table::from_bytes("1 10:30\n0 11:45\n1 09:15\n").unwrap().rows(), 3);
-    assert_eq!(load("1.5 10:30 a\n2.5 11:45 b\n3.5 09:15 a\n").plan().rows(), 3);
+    assert_eq!(load("1.5 10:30 a\n2.5 11:45 b\n3.5 09:15 a\n").typing().rows(), 3);
 }
 
 #[test]
@@ -148,10 +148,10 @@ proptest! {
         let row = |(row, cells): (usize, &[String])| format!("{}{separator}{}\n", cells.join(&separator), row % 3 / 2);
         let text = String::from_iter(cells.chunks(width).enumerate().map(row));
         for text in [format!("@relation r\n@attribute {text}@attribute b real\n@data\n{text}"), text] {
-            if let Ok(data) = try_load(&text, &Options::default()) && data.plan().classes().len() > 1 {
-                let largest = data.plan().classes().iter().map(|class| class.rows as usize).max().unwrap();
+            if let Ok(data) = try_load(&text, &Options::default()) && data.typing().classes().len() > 1 {
+                let largest = data.typing().classes().iter().map(|class| class.rows as usize).max().unwrap();
                 let output = Table::from_bytes(written(&data, &method("rose"), Format::Parquet)).unwrap();
-                prop_assert_eq!(output.rows(), largest * data.plan().classes().len());
+                prop_assert_eq!(output.rows(), largest * data.typing().classes().len());
             }
         }
     }

@@ -6,8 +6,8 @@ use arrow_select::concat::concat_batches;
 use odg::Control;
 use odg_table::stream::{self, Census, Job, from_bytes, to_bytes};
 use odg_table::{
-    Chunk, Error, Format, Levels, Method, Options, Output, Profile, ReadOptions, Reader, Rows,
-    Survey,
+    Chunk, Error, Format, Levels, Method, Options, Output, Profile, Profiler, ReadOptions, Reader,
+    Rows,
 };
 
 use crate::{TSV, customers, load, method, written};
@@ -38,28 +38,28 @@ fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory()
             .step_by(93)
             .map(|start| Chunk::new(whole.slice(start, 93.min(700 - start)), start as u64)),
     );
-    let (survey, mut profile) =
-        (Survey::new(header, &Options::default()).unwrap(), Profile::default());
+    let (profiler, mut profile) =
+        (Profiler::new(header, &Options::default()).unwrap(), Profile::default());
     chunks
         .iter()
         .rev()
-        .for_each(|chunk| profile.merge(travel(&survey.profile(chunk).unwrap())).unwrap());
+        .for_each(|chunk| profile.merge(travel(&profiler.profile(chunk).unwrap())).unwrap());
     let joined = |rows: Vec<Rows>| {
         let batches = Vec::from_iter(rows.iter().map(|rows| rows.with_provenance().unwrap()));
         concat_batches(&batches[0].schema(), &batches).unwrap()
     };
     for name in METHODS {
-        let job = Job::new(survey.plan(&profile).unwrap(), method(name), MEMORY).unwrap();
+        let job = Job::new(profiler.typing(&profile).unwrap(), method(name), MEMORY).unwrap();
         let mut census = Census::default();
         chunks.iter().rev().for_each(|chunk| census.merge(travel(&job.census(chunk).unwrap())));
         let search = job.search(travel(&census)).unwrap();
-        let mut summary = search.start();
+        let mut candidates = search.start();
         for chunk in chunks.iter().rev() {
             let mut part = search.start();
             search.add(&mut part, chunk).unwrap();
-            search.survey().merge(&mut summary, &travel(&part)).unwrap();
+            search.scan().merge(&mut candidates, &travel(&part)).unwrap();
         }
-        let outcome = search.execute(summary, |execution| {
+        let outcome = search.execute(candidates, |execution| {
             let edited = chunks.iter().map(|chunk| execution.edit(chunk).unwrap());
             let drawn = (0..execution.blocks()).map(|block| execution.draw(block).unwrap());
             (joined(edited.chain(drawn).collect()), execution.report().unwrap())
@@ -92,7 +92,7 @@ fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
         .unwrap();
     assert_eq!(data.table().rows(), 500);
     let (plan, mut bytes) =
-        (stream::plan(open().unwrap(), &Options::default(), &control).unwrap(), Vec::new());
+        (stream::typing(open().unwrap(), &Options::default(), &control).unwrap(), Vec::new());
     stream::resample(
         open,
         plan,
@@ -106,8 +106,9 @@ fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
 
 #[test]
 fn what_cannot_stream_is_refused_before_any_pass() {
-    let plan = load(&customers(100)).plan().clone();
-    let refusal = |method, memory| Job::new(plan.clone(), method, memory).unwrap_err().to_string();
+    let typing = load(&customers(100)).typing().clone();
+    let refusal =
+        |method, memory| Job::new(typing.clone(), method, memory).unwrap_err().to_string();
     assert!(refusal(method("enn"), MEMORY).contains("needs all majority rows"));
     assert!(
         refusal(Method { levels: Levels::Smotenc, ..method("smote") }, MEMORY).contains("SMOTE-NC")
@@ -124,7 +125,7 @@ fn passes_over_a_table_in_memory_write_the_same_bytes() {
         _ => row.replace("\tyes", "\tno"),
     };
     let data = load(&String::from_iter(text.split_inclusive('\n').enumerate().map(rare)));
-    assert!(data.table().chunks().len() > 1 && data.plan().classes()[1].rows == 200);
+    assert!(data.table().chunks().len() > 1 && data.typing().classes()[1].rows == 200);
     for name in METHODS {
         let method = Method { target: odg::Target::ratio(0.05), ..method(name) };
         let mut bytes = Vec::new();
@@ -156,9 +157,9 @@ fn a_file_that_changes_between_passes_is_an_error() {
                     false => Reader::new(File::open(&path)?, ReadOptions::default()),
                 }
             };
-            let plan = stream::plan(open().unwrap(), &Options::default(), &Control::default());
+            let typing = stream::typing(open().unwrap(), &Options::default(), &Control::default());
             let output = Output { sink: &mut Vec::new(), format: TSV, provenance: false };
-            let outcome = stream::resample(open, plan.unwrap(), method("adasyn"), MEMORY, output);
+            let outcome = stream::resample(open, typing.unwrap(), method("adasyn"), MEMORY, output);
             // Of a stream, only the length is known.
             let is_noticed = is_file || changed.len() != text.len();
             assert_eq!(matches!(outcome, Err(Error::Changed)), is_noticed, "pass {pass}");

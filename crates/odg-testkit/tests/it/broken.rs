@@ -6,7 +6,7 @@ use odg::allocate::{Evenly, by_weight};
 use odg::clean::Edits;
 use odg::cluster::Clustering;
 use odg::generate::{Draw, Duplicate, by_row};
-use odg::neighbors::{Cloud, Hit, Searcher};
+use odg::neighbors::{CachedIndex, Hit, Searcher};
 use odg::*;
 use odg_testkit::reference::ranked;
 use odg_testkit::*;
@@ -37,11 +37,11 @@ impl Part for Fault {
 
 impl Fault {
     /// A number that the result should not depend on; 0 in a sound part.
-    fn leak(self, opponents: Points<'_, f64>) -> usize {
+    fn leak(self, majority: Points<'_, f64>) -> usize {
         thread_local!(static CALLS: Cell<usize> = const { Cell::new(0) });
         match self {
             Unseeded => CALLS.replace(CALLS.get() + 1),
-            Peeks => opponents.len(),
+            Peeks => majority.len(),
             _ => 0,
         }
     }
@@ -111,7 +111,7 @@ impl Searcher<f64> for Scan<'_> {
 impl Clusterer<f64> for Fault {
     fn cluster(
         &self,
-        rows: &Cloud<'_, f64>,
+        rows: &CachedIndex<'_, f64>,
         others: Points<'_, f64>,
         _: Seed,
     ) -> Result<Clustering> {
@@ -124,7 +124,7 @@ impl Clusterer<f64> for Fault {
 impl AllocationPolicy<f64> for Fault {
     fn allocate(&self, scene: &Scene<'_, f64>, budget: usize) -> Result<Vec<usize>> {
         let mut weights = vec![0.0; scene.minority().len()];
-        weights[self.leak(scene.opponents()?) % scene.minority().len()] = 1.0;
+        weights[self.leak(scene.majority()?) % scene.minority().len()] = 1.0;
         by_weight(scene, &weights, budget - usize::from(*self == OneShort))
     }
 }
@@ -135,9 +135,9 @@ impl SampleGenerator<f64> for Fault {
         scene: &'s Scene<'_, f64>,
         _: &[usize],
     ) -> Result<Box<dyn Draw<f64> + 's>> {
-        let (fault, minority, opponents) = (*self, scene.minority(), scene.opponents()?);
+        let (fault, minority, majority) = (*self, scene.minority(), scene.majority()?);
         Ok(by_row(move |parent, _, values: &mut [f64]| {
-            let row = minority.row((parent + fault.leak(opponents)) % minority.len());
+            let row = minority.row((parent + fault.leak(majority)) % minority.len());
             for (value, from) in values.iter_mut().zip(row).skip(usize::from(fault == OneShort)) {
                 *value = if fault == Drifts { from.next_up() } else { *from };
             }
@@ -148,8 +148,8 @@ impl SampleGenerator<f64> for Fault {
 
 impl MajorityCleaner<f64> for Fault {
     fn clean(&self, scene: &Scene<'_, f64>) -> Result<Edits<f64>> {
-        let (minority, opponents) = (scene.minority(), scene.opponents()?);
-        let id = opponents.id(self.leak(opponents) % 2 % opponents.len());
+        let (minority, majority) = (scene.minority(), scene.majority()?);
+        let id = majority.id(self.leak(majority) % 2 % majority.len());
         let mut values = minority.row(0).to_vec();
         let mut removed = Vec::new();
         match self {
@@ -218,7 +218,7 @@ fn cleaners() {
     let faults = [
         (OneShort, "all columns"),
         (Drifts, "stay constant"),
-        (WrongRow, "only opponents"),
+        (WrongRow, "only majority"),
         (EditsTwice, "twice"),
         (Unseeded, "same seed"),
         (Peeks, "footprint"),

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use odg::cluster::{Clustering, Dbscan, Hdbscan, KMeans, ProximityLevels};
-use odg::neighbors::{Auto, Cloud, Context};
+use odg::neighbors::{Auto, CachedIndex, Context};
 use odg::{Clusterer, Control, Float, Metric, Points, Role, Scaling, Seed};
 use odg_testkit::proptest::prelude::*;
 use odg_testkit::reference::{dbscan, others};
@@ -92,9 +92,9 @@ fn proximity_levels_peel_from_the_opponents_outwards() {
     let (matrix, control) = (sample.matrix().unwrap(), Control::default());
     let space = sample.space(Scaling::None, Metric::Euclidean).unwrap();
     let context = Context { space: &space, index: &Auto, control: &control };
-    let rows = Cloud::new(Points::select(matrix, &[2, 3, 4, 5, 6, 7]).unwrap(), context);
-    let opponents = Points::select(matrix, &[0, 1]).unwrap();
-    let found = ProximityLevels::new(1, 3).unwrap().cluster(&rows, opponents, Seed(0)).unwrap();
+    let rows = CachedIndex::new(Points::select(matrix, &[2, 3, 4, 5, 6, 7]).unwrap(), context);
+    let majority = Points::select(matrix, &[0, 1]).unwrap();
+    let found = ProximityLevels::new(1, 3).unwrap().cluster(&rows, majority, Seed(0)).unwrap();
     assert_eq!(found.labels(), [0, 1, 2, 2, 1, 0].map(Some));
     assert_eq!(found.roles(), [Role::Core; 6]);
 }
@@ -106,15 +106,15 @@ fn hdbscan_follows_the_metric_and_can_be_cancelled() {
     let rows = group(7.0, 7.0, 9).chain(group(0.0, 0.0, 4)).chain(group(-12.0, 0.0, 9));
     let sample = by_class(&[&Vec::from_iter(rows)]);
     let (matrix, hdbscan) = (sample.matrix().unwrap(), Hdbscan::default());
-    for (metric, friend) in [(Metric::Euclidean, 0), (Metric::L1, 13)] {
+    for (metric, same_class) in [(Metric::Euclidean, 0), (Metric::L1, 13)] {
         let found = hdbscan.fit(matrix, Scaling::None, metric).unwrap();
-        assert_eq!((found.clusters().len(), found.labels()[9]), (2, found.labels()[friend]));
+        assert_eq!((found.clusters().len(), found.labels()[9]), (2, found.labels()[same_class]));
     }
     let (space, control) = (sample.space(Scaling::None, Metric::L1).unwrap(), Control::default());
-    let cloud =
-        Cloud::new(matrix.into(), Context { space: &space, index: &Auto, control: &control });
+    let indexed =
+        CachedIndex::new(matrix.into(), Context { space: &space, index: &Auto, control: &control });
     control.cancel();
-    assert_eq!(hdbscan.cluster(&cloud, matrix.into(), Seed(0)), Err(odg::Error::Cancelled));
+    assert_eq!(hdbscan.cluster(&indexed, matrix.into(), Seed(0)), Err(odg::Error::Cancelled));
 }
 
 #[test]

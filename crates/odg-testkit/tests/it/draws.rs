@@ -27,7 +27,7 @@ fn cluster() -> Array2<f64> {
     array![[0., 0.], [2., 1.], [2., 2.], [1., 3.], [3., 5.], [4., 2.], [8., 3.]]
 }
 
-/// Draws from row `parent` of `minority`, against one opponent with −2 in every column.
+/// Draws from row `parent` of `minority`, against one majority row with −2 in every column.
 fn draws(
     generator: impl SampleGenerator<f64> + 'static,
     minority: &Array2<f64>,
@@ -143,7 +143,7 @@ fn segments() {
     assert_on_segments(&draws(segment(3, Among::Cluster), &cluster(), 0), towards(3));
     assert_on_segments(&draws(ClusterSegment, &cluster(), 0), towards(6));
     let half_way = segment(3, Among::All).opponent_step(0.5).unwrap();
-    // Towards the opponent at (−2, −2), the step is half the product of two uniform numbers.
+    // Towards the majority row at (−2, −2), the step is half the product of two uniform numbers.
     let ends = [(array![2., 1.], 2., 3.), (array![2., 2.], 2., 3.), (array![-2., -2.], 8., 36.)];
     let mean = ends.iter().map(|(end, first, _)| end / (3. * first)).reduce(|a, b| a + b).unwrap();
     let second = ends.iter().map(|(end, _, second)| outer(end) / (3. * second));
@@ -162,9 +162,12 @@ fn in_sphere() {
 
 #[test]
 fn geometric() {
-    let (friend, foe) = (array![2.0, 1.0], array![-2.0, -2.0]);
-    let surfaces =
-        [(Surface::Minority, &friend), (Surface::Majority, &foe), (Surface::Combined, &friend)];
+    let (same_class, other_class) = (array![2.0, 1.0], array![-2.0, -2.0]);
+    let surfaces = [
+        (Surface::Minority, &same_class),
+        (Surface::Majority, &other_class),
+        (Surface::Combined, &same_class),
+    ];
     for ((surface, axis), side) in surfaces.into_iter().zip([0.0, 1.0, -1.0]) {
         let generator = Geometric::new(1, surface).unwrap().truncation(side).unwrap();
         // In a unit disc each coordinate has the mean square 1/4, and in half of it the mean 4/3π.

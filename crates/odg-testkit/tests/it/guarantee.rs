@@ -1,4 +1,4 @@
-//! After the push, no opponent is inside any sphere. The spheres come from brute force.
+//! After the push, no majority row is inside any sphere. The spheres come from brute force.
 
 use std::sync::{Arc, Mutex};
 
@@ -34,10 +34,10 @@ fn spheres<F: Float>(
 ) -> Result<Vec<(RowId, f64)>> {
     let (matrix, own) = (rows.matrix()?, rows.rows_where(|other| other == class));
     if let Rule::Ccr = rule {
-        let opponents = rows.rows_where(|other| other != class);
-        let opponents = Points::select(matrix, &opponents)?;
+        let majority = rows.rows_where(|other| other != class);
+        let majority = Points::select(matrix, &majority)?;
         let energy = ENERGY.min(1e100 * space.unit());
-        let sphere = |id| (id, energy_radius(space, opponents, rows.row(id), energy));
+        let sphere = |id| (id, energy_radius(space, majority, rows.row(id), energy));
         return Ok(own.into_iter().map(sphere).collect());
     }
     let roles = dbscan(space, Points::select(matrix, &own)?, eps(), 4);
@@ -50,7 +50,7 @@ fn spheres<F: Float>(
     Ok(border.filter_map(sphere).collect())
 }
 
-/// Checks that every opponent is outside `spheres` afterwards, and that only intruders have moved.
+/// Checks that every majority row is outside `spheres` afterwards, and that only intruders have moved.
 fn check_moves<F: Float>(
     (before, after): (&Sample<F>, &Sample<F>),
     class: u32,
@@ -91,7 +91,7 @@ impl<F: Float> MajorityCleaner<F> for Audited {
         };
         let (edits, field) = (Push::new(reach).clean(scene)?, scene.everyone());
         let (ids, columns) = (field.ids(0..field.len()), field.columns());
-        let classes = ids.iter().map(|&id| u32::from(!scene.is_opponent(id))).collect();
+        let classes = ids.iter().map(|&id| u32::from(!scene.is_majority(id))).collect();
         let before = Sample { values: field.iter().flatten().copied().collect(), columns, classes };
         let mut after = before.clone();
         for (id, values) in &edits.moved {

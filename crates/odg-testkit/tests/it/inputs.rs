@@ -70,6 +70,6 @@ fn given_ranges_set_the_scale() {
     let radius =
         |data| method("ccr").apply(&data, &Target::balanced()).unwrap().spheres()[0].radii[0];
     assert_eq!(radius(data.clone()), 0.25);
-    // The opponents are now at 0.15 and 0.2, and (0.25 + 0.15) / 2 just reaches the second.
+    // The majority rows are now at 0.15 and 0.2, and (0.25 + 0.15) / 2 just reaches the second.
     assert!((radius(data.with_ranges(wide).unwrap()) - 0.2).abs() < 1e-12);
 }

@@ -23,13 +23,13 @@ fn assert_shares(name: &str, sample: &Sample<f64>, weight: impl Fn(usize) -> f64
 fn smote_adasyn_and_borderline() {
     let sample = Awkward::blobs(&[700, 150], 2).sample();
     let space = sample.space(Scaling::None, Metric::Euclidean).unwrap();
-    let opponents = |row, k| {
+    let majority = |row, k| {
         let hits = others(&space, sample.matrix().unwrap().into(), row, k);
         hits.iter().filter(|hit| sample.classes[hit.row as usize] == 0).count()
     };
     assert_shares("smote", &sample, |_| 1.0);
-    assert_shares("adasyn", &sample, |row| opponents(row, 5) as f64);
-    assert_shares("borderline1", &sample, |row| (5..10).contains(&opponents(row, 10)).into());
+    assert_shares("adasyn", &sample, |row| majority(row, 5) as f64);
+    assert_shares("borderline1", &sample, |row| (5..10).contains(&majority(row, 10)).into());
 }
 
 #[test]

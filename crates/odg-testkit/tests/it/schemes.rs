@@ -12,25 +12,25 @@ use odg_testkit::Awkward;
 use crate::common::{Output, balance, by_class, method};
 
 /// Each value's whole part is its class. The spy notes what each round sees, and marks every
-/// opponent by adding 1/8.
+/// majority row by adding 1/8.
 #[derive(Debug, Default)]
 struct Spy(Mutex<Vec<Turn>>);
 
 #[derive(Debug)]
 struct Turn {
     class: usize,
-    opponents: Vec<(RowId, f64)>,
+    majority: Vec<(RowId, f64)>,
 }
 
 impl Part for Spy {}
 
 impl MajorityCleaner<f64> for Spy {
     fn clean(&self, scene: &Scene<'_, f64>) -> Result<Edits<f64>> {
-        let points = scene.opponents()?;
-        let opponents: Vec<_> =
+        let points = scene.majority()?;
+        let majority: Vec<_> =
             (0..points.len()).map(|i| (points.id(i), points.row(i)[0])).collect();
-        let moved = opponents.iter().map(|&(id, value)| (id, vec![value + 0.125])).collect();
-        self.0.lock().unwrap().push(Turn { class: scene.minority().row(0)[0] as usize, opponents });
+        let moved = majority.iter().map(|&(id, value)| (id, vec![value + 0.125])).collect();
+        self.0.lock().unwrap().push(Turn { class: scene.minority().row(0)[0] as usize, majority });
         Ok(Edits { moved, removed: Vec::new() })
     }
 }
@@ -44,10 +44,10 @@ fn spy_on(scheme: Scheme) -> (Vec<Turn>, Output<f64>) {
     (std::mem::take(&mut *spy.0.lock().unwrap()), result)
 }
 
-/// For each turn, its class and the number of distinct opponents from each class.
+/// For each turn, its class and the number of distinct majority rows from each class.
 fn meetings(turns: &[Turn]) -> Vec<(usize, [usize; 4])> {
     let met = |turn: &Turn, class| {
-        let rows = turn.opponents.iter().filter(|(_, value)| *value as usize == class);
+        let rows = turn.majority.iter().filter(|(_, value)| *value as usize == class);
         BTreeSet::from_iter(rows.map(|(id, _)| id)).len()
     };
     turns.iter().map(|turn| (turn.class, [0, 1, 2, 3].map(|class| met(turn, class)))).collect()
@@ -57,7 +57,7 @@ fn meetings(turns: &[Turn]) -> Vec<(usize, [usize; 4])> {
 fn sampling_meets_a_share_of_each_larger_class() {
     let (turns, result) = spy_on(Scheme::Sampling);
     assert_eq!(meetings(&turns), [(3, [0, 12, 0, 0]), (0, [0, 6, 0, 6]), (2, [4, 4, 0, 4])]);
-    assert!(turns[2].opponents.iter().any(|&(id, _)| id >= 25), "new rows take part");
+    assert!(turns[2].majority.iter().any(|&(id, _)| id >= 25), "new rows take part");
     // Each of the 12 + 12 + 12 marks is written back, and seen by the later rounds.
     assert_eq!(result.rows.iter().map(|value| value.fract()).sum::<f64>(), 36.0 * 0.125);
 }
@@ -73,7 +73,7 @@ fn complete_meets_all_rows_as_they_stand() {
 fn original_meets_the_input() {
     let (turns, result) = spy_on(Scheme::Original);
     assert_eq!(meetings(&turns), [(0, [0, 12, 2, 7]), (2, [4, 12, 0, 7]), (3, [4, 12, 2, 0])]);
-    assert!(turns.iter().flat_map(|turn| &turn.opponents).all(|(_, value)| value.fract() == 0.0));
+    assert!(turns.iter().flat_map(|turn| &turn.majority).all(|(_, value)| value.fract() == 0.0));
     assert_eq!(result.rows[(4, 0)], 1.125);
 }
 

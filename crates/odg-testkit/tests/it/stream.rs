@@ -1,6 +1,6 @@
 //! Resampling in chunks gives the in-memory result.
 
-use odg::stream::{Census, Chunk, Fate, Plan, Survey};
+use odg::stream::{CandidateScan, Chunk, ClassStatistics, Plan, RowAction};
 use odg::*;
 use odg_testkit::proptest::prelude::{Strategy, prop_assert, prop_assert_eq};
 use odg_testkit::proptest::sample::select;
@@ -60,27 +60,27 @@ fn in_chunks<F: Float>(
     max_bytes: usize,
 ) -> Result<Streamed<F>> {
     let mut rng = resampler.current_seed().rng();
-    let mut census = Census::new(resampler, sample.columns, max_bytes)?;
-    let empty = census.clone();
+    let mut statistics = ClassStatistics::new(resampler, sample.columns, max_bytes)?;
+    let empty = statistics.clone();
     for chunks in deal(sample, &mut rng)? {
         let mut own = empty.clone();
         chunks.iter().try_for_each(|chunk| own.add(chunk))?;
-        own.merge(&census)?;
-        census = own;
+        own.merge(&statistics)?;
+        statistics = own;
     }
-    let survey = Survey::new(census, resampler.clone(), Target::ratio(ratio))?;
-    let mut summary = survey.start();
-    for chunks in deal(sample, &mut rng)?.into_iter().filter(|_| survey.needs_pass()) {
-        let mut own = survey.start();
-        chunks.iter().try_for_each(|chunk| survey.add(&mut own, chunk))?;
+    let scan = CandidateScan::new(statistics, resampler.clone(), Target::ratio(ratio))?;
+    let mut candidates = scan.start();
+    for chunks in deal(sample, &mut rng)?.into_iter().filter(|_| scan.needs_pass()) {
+        let mut own = scan.start();
+        chunks.iter().try_for_each(|chunk| scan.add(&mut own, chunk))?;
         if rng.random() {
-            survey.thin(&mut own)?;
-            std::mem::swap(&mut own, &mut summary);
+            scan.thin(&mut own)?;
+            std::mem::swap(&mut own, &mut candidates);
         }
-        survey.merge(&mut summary, &own)?;
+        scan.merge(&mut candidates, &own)?;
     }
-    let summary_rows = summary.rows();
-    survey.plan(summary, |plan| {
+    let summary_rows = candidates.rows();
+    scan.plan(candidates, |plan| {
         let (rows, provenance) = execute(plan, sample)?;
         Ok(Streamed { rows, provenance, report: plan.report().clone(), summary_rows })
     })?
@@ -92,10 +92,10 @@ fn execute<F: Float>(
 ) -> Result<(Sample<F>, Vec<Provenance>)> {
     let (mut rows, mut provenance) = (input.select(&[]), Vec::new());
     for (parent, &class) in (0..).zip(&input.classes) {
-        let (origin, values) = match plan.fate(u64::from(parent), class) {
-            Fate::Keep => (Origin::Original, input.row(parent)),
-            Fate::Move(values) => (Origin::Moved, values),
-            Fate::Remove => continue,
+        let (origin, values) = match plan.action(u64::from(parent), class) {
+            RowAction::Keep => (Origin::Original, input.row(parent)),
+            RowAction::Move(values) => (Origin::Moved, values),
+            RowAction::Remove => continue,
         };
         rows.values.extend(values);
         rows.classes.push(class);
@@ -116,7 +116,7 @@ fn execute<F: Float>(
     Ok((rows, provenance))
 }
 
-/// Returns the number of majority rows that the summary held.
+/// Returns the number of majority rows that the candidates held.
 fn compare<F: Float>(
     recipe: &Recipe,
     data: &Awkward,
@@ -176,7 +176,7 @@ fn a_majority_past_the_limit_is_reduced_to_the_rows_near_the_minority() {
 #[test]
 fn methods_that_need_the_whole_majority_are_refused_at_once() {
     for name in all_methods() {
-        let refusal = Census::new(&method::<f64>(name), 2, 1 << 20).err();
+        let refusal = ClassStatistics::new(&method::<f64>(name), 2, 1 << 20).err();
         assert_eq!(refusal.is_none(), STREAMABLE.contains(&name), "{name}");
         assert!(refusal.is_none_or(|error| matches!(error, Error::Unsupported(_))));
     }
@@ -208,7 +208,7 @@ fn a_class_that_grows_can_lose_its_real_rows_as_in_memory() {
     compare::<f64>(&recipe("ccr energy=100 cleaner=remove"), &data, 1.0, 1 << 20).unwrap();
 }
 
-/// Most rows of a rare class have only opponents around them after a small part of the input.
+/// Most rows of a rare class have only majority rows around them after a small part of the input.
 #[test]
 fn enclosed_rows_end_their_search_without_changing_the_result() {
     let data = Awkward { seed: 5, ..Awkward::blobs(&[9_000, 90], 7) };
@@ -220,12 +220,12 @@ fn enclosed_rows_end_their_search_without_changing_the_result() {
     let (space, control) =
         (sample.space(Scaling::None, Metric::Euclidean).unwrap(), Control::default());
     let context = neighbors::Context { space: &space, index: &neighbors::Auto, control: &control };
-    let everyone = neighbors::Cloud::new(matrix.into(), context).into();
+    let everyone = neighbors::CachedIndex::new(matrix.into(), context).into();
     let dbscan = cluster::Dbscan::default();
     let scene = Scene::new(everyone, &sample.classes, &rows, &dbscan, Seed(0)).unwrap();
     let share = |&row: &RowId| {
         let hits = ranked(&space, matrix.into(), matrix.row(row), 6);
-        hits[1..6].iter().filter(|hit| scene.is_opponent(hit.row)).count() as f64 / 5.0
+        hits[1..6].iter().filter(|hit| scene.is_majority(hit.row)).count() as f64 / 5.0
     };
     let expected = Vec::from_iter(rows.iter().map(share));
     assert!(expected.contains(&1.0) && expected.iter().any(|&share| share < 1.0));

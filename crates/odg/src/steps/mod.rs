@@ -9,7 +9,7 @@ mod tomek;
 pub use centroids::{ClusterCentroids, Voting};
 pub use enn::{Enn, Vote};
 pub use random::RandomUnder;
-pub(crate) use random::ticket;
+pub(crate) use random::random_key;
 pub use tomek::TomekLinks;
 
 use crate::Target;

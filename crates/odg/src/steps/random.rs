@@ -20,9 +20,9 @@ impl RandomUnder {
     }
 }
 
-/// The rows with the lowest tickets stay. No two rows share a ticket, and each depends on the row's
+/// The rows with the lowest keys stay. No two rows share a key, and each depends on the row's
 /// number alone, so chunks of a larger table can be drawn from separately.
-pub(crate) fn ticket(seed: Seed, row: u64) -> u64 {
+pub(crate) fn random_key(seed: Seed, row: u64) -> u64 {
     seed.child(row).0
 }
 
@@ -40,13 +40,13 @@ impl<F: Float> Step<F> for RandomUnder {
                 ));
             }
             let mut ids = rows.ids(0..rows.len());
-            ids.select_nth_unstable_by_key(kept, |&id| ticket(job.seed, id.into()));
+            ids.select_nth_unstable_by_key(kept, |&id| random_key(job.seed, id.into()));
             ids.truncate(kept);
             Ok(Replacement::Kept(ids))
         })
     }
 
     fn streamed(&self) -> Option<Streamed<'_, F>> {
-        (!self.replacement).then_some(Streamed::Lottery)
+        (!self.replacement).then_some(Streamed::BottomK)
     }
 }

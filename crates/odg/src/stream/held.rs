@@ -34,14 +34,14 @@ impl<'a, F: Float> Chunk<'a, F> {
 /// Rows that are kept in memory, with their numbers and classes.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Held<F> {
+pub(super) struct Rows<F> {
     pub columns: usize,
     pub numbers: Vec<u64>,
     pub classes: Vec<u32>,
     pub values: Vec<F>,
 }
 
-impl<F: Float> Held<F> {
+impl<F: Float> Rows<F> {
     pub fn new(columns: usize) -> Self {
         Self { columns, numbers: Vec::new(), classes: Vec::new(), values: Vec::new() }
     }

@@ -3,17 +3,17 @@
 //! A round needs only the minority and the majority rows near it, so the ordinary driver can run
 //! on those alone:
 //!
-//! 1. A [`Census`] takes the class sizes, the column ranges and the minority rows.
-//! 2. A [`Survey`] gathers a [`Summary`] of the majority rows that matter.
-//! 3. [`Survey::plan`] runs the driver on both.
-//! 4. The [`Plan`] gives each input row's [`Fate`], and draws the new rows block by block.
+//! 1. A [`ClassStatistics`] takes the class sizes, the column ranges and the minority rows.
+//! 2. A [`CandidateScan`] gathers a [`Candidates`] of the majority rows that matter.
+//! 3. [`CandidateScan::plan`] runs the driver on both.
+//! 4. The [`Plan`] gives each input row's [`RowAction`], and draws the new rows block by block.
 //!
-//! Censuses and summaries of different chunks merge in any order. Rows are named by their number
+//! Statistics and candidates of different chunks merge in any order. Rows are named by their number
 //! in the whole input. The result equals the in-memory one bit for bit. Classes cannot take turns
 //! here, so with more than two a method needs [`Scheme::Original`](crate::Scheme::Original).
 //!
 //! ```
-//! use odg::stream::{Census, Chunk, Survey};
+//! use odg::stream::{ClassStatistics, Chunk, CandidateScan};
 //! use odg::{Matrix, Resampler, Target, methods};
 //!
 //! let chunks = [
@@ -21,30 +21,30 @@
 //!     Chunk::new(3, Matrix::new(&[3.0, 4.0, 5.0], 1)?, &[0, 1, 0])?,
 //! ];
 //! let resampler = Resampler::new(methods::adasyn(2)?);
-//! let mut census = Census::new(&resampler, 1, 1 << 20)?;
-//! chunks.iter().try_for_each(|chunk| census.add(chunk))?;
+//! let mut statistics = ClassStatistics::new(&resampler, 1, 1 << 20)?;
+//! chunks.iter().try_for_each(|chunk| statistics.add(chunk))?;
 //!
-//! let survey = Survey::new(census, resampler, Target::balanced())?;
-//! let mut summary = survey.start();
-//! chunks.iter().try_for_each(|chunk| survey.add(&mut summary, chunk))?;
+//! let scan = CandidateScan::new(statistics, resampler, Target::balanced())?;
+//! let mut candidates = scan.start();
+//! chunks.iter().try_for_each(|chunk| scan.add(&mut candidates, chunk))?;
 //!
-//! let new = survey.plan(summary, |plan| plan.draw(0))??;
+//! let new = scan.plan(candidates, |plan| plan.draw(0))??;
 //! assert_eq!((new.class, new.parents.len()), (1, 2));
 //! # Ok::<(), odg::Error>(())
 //! ```
 
-mod census;
+mod candidates;
 mod held;
 mod plan;
-mod summary;
-mod survey;
+mod scan;
+mod statistics;
 
-pub use census::Census;
+pub use candidates::Candidates;
 pub use held::Chunk;
 use odg_core::{Error, Float, Footprint, Part, Result};
-pub use plan::{Drawn, Fate, Plan};
-pub use summary::Summary;
-pub use survey::Survey;
+pub use plan::{Drawn, Plan, RowAction};
+pub use scan::CandidateScan;
+pub use statistics::ClassStatistics;
 
 use crate::{Oversampler, Resampler, Target};
 
@@ -52,7 +52,7 @@ use crate::{Oversampler, Resampler, Target};
 #[doc(hidden)]
 pub enum Streamed<'a, F> {
     Oversample(&'a Oversampler<F>),
-    Lottery,
+    BottomK,
 }
 
 impl<F: Float> Resampler<F> {

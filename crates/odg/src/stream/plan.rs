@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use odg_core::{Error, Float, Result, RowId, Seed};
-use odg_neighbors::Cloud;
+use odg_neighbors::CachedIndex;
 
-use super::{Streamed, Summary, Survey};
+use super::{CandidateScan, Candidates, Streamed};
 use crate::round::{BLOCK_ROWS, Round};
-use crate::steps::ticket;
+use crate::steps::random_key;
 use crate::{Draft, NewRow, Patch, Report};
 
 /// What happens to each input row, and the new rows still to be drawn.
@@ -16,15 +16,15 @@ pub struct Plan<'a, F> {
     numbers: &'a [u64],
     moved: Vec<u64>,
     removed: Vec<u64>,
-    /// The highest ticket that stays, for each class that is cut.
-    last_tickets: Vec<Option<u64>>,
+    /// The highest key that stays, for each class that is cut.
+    last_keys: Vec<Option<u64>>,
     seed: Seed,
     rounds: Vec<Round<'a, F>>,
 }
 
 /// What happens to an input row.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Fate<'a, F> {
+pub enum RowAction<'a, F> {
     /// It stays as it is.
     Keep,
     /// It gets these values.
@@ -48,23 +48,23 @@ pub struct Drawn<F> {
     pub partners: Vec<Option<u64>>,
 }
 
-impl<F: Float> Survey<F> {
-    /// Runs the driver on the minority and the `summary` of all chunks, and lends the plan to
-    /// `execute`. The same survey and summary give the same plan anywhere.
+impl<F: Float> CandidateScan<F> {
+    /// Runs the driver on the minority and the `candidates` of all chunks, and lends the plan to
+    /// `execute`. The same scan and candidates give the same plan anywhere.
     pub fn plan<T>(
         &self,
-        mut summary: Summary<F>,
+        mut candidates: Candidates<F>,
         execute: impl FnOnce(&Plan<'_, F>) -> T,
     ) -> Result<T> {
-        self.thin(&mut summary)?;
-        let mut rows = summary.near;
+        self.thin(&mut candidates)?;
+        let mut rows = candidates.near;
         rows.append(&self.minority)?;
         rows.keep(|_, _| true);
         let (data, job) = (self.dataset(&rows)?, self.job());
         let (mut before, mut after) = (Draft::new(&data), Draft::new(&data));
         after.count_in(&self.budgets);
         let view = before.view()?;
-        let everyone = Arc::new(Cloud::new(view.points, job.context));
+        let everyone = Arc::new(CachedIndex::new(view.points, job.context));
 
         let (mut scenes, mut rounds) = (Vec::new(), Vec::new());
         if let Streamed::Oversample(method) = self.resampler.streamed()? {
@@ -88,11 +88,7 @@ impl<F: Float> Survey<F> {
         Ok(execute(&Plan {
             moved: in_input(edits.moved()),
             removed: in_input(edits.removed()),
-            last_tickets: summary
-                .tickets
-                .iter()
-                .map(|tickets| tickets.iter().copied().max())
-                .collect(),
+            last_keys: candidates.keys.iter().map(|keys| keys.iter().copied().max()).collect(),
             numbers: &rows.numbers,
             seed: job.seed,
             edits,
@@ -103,17 +99,18 @@ impl<F: Float> Survey<F> {
 
 impl<F: Float> Plan<'_, F> {
     /// What happens to the input row with this number and class.
-    pub fn fate(&self, row: u64, class: u32) -> Fate<'_, F> {
-        let last_ticket = self.last_tickets.get(class as usize).copied().flatten();
-        if last_ticket.is_some_and(|last| ticket(self.seed, row) > last)
+    pub fn action(&self, row: u64, class: u32) -> RowAction<'_, F> {
+        let last_key = self.last_keys.get(class as usize).copied().flatten();
+        if last_key.is_some_and(|last| random_key(self.seed, row) > last)
             || self.removed.binary_search(&row).is_ok()
         {
-            return Fate::Remove;
+            return RowAction::Remove;
         }
         let columns = self.edits.columns;
-        let values =
-            |index: usize| Fate::Move(&self.edits.moved_values()[index * columns..][..columns]);
-        self.moved.binary_search(&row).map_or(Fate::Keep, values)
+        let values = |index: usize| {
+            RowAction::Move(&self.edits.moved_values()[index * columns..][..columns])
+        };
+        self.moved.binary_search(&row).map_or(RowAction::Keep, values)
     }
 
     /// The input rows that move, in rising order.

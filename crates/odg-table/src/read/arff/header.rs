@@ -1,6 +1,6 @@
 //! The declarations above `@data`.
 
-use super::rows::{Attributes, Levels, WEIGHT};
+use super::rows::{Attributes, DeclaredLevels, WEIGHT};
 use super::tokens::{self, Split, Token, lines};
 use crate::cell::pattern::Pattern;
 use crate::cell::words::{Gaps, is_any};
@@ -65,7 +65,7 @@ impl<'a> Statement<'a> {
         Error::Syntax { line: self.line, problem: problem.into() }
     }
 
-    fn attribute(&self) -> Result<(String, Content, Option<Levels>)> {
+    fn attribute(&self) -> Result<(String, Content, Option<DeclaredLevels>)> {
         let mut tokens = self.tokens(Split::Blanks)?;
         if let [Token::Bare(_)] = tokens[..] {
             // KEEL takes a percent sign in a name for no comment.
@@ -102,7 +102,7 @@ impl<'a> Statement<'a> {
     }
 
     /// The words between the braces, however they are split.
-    fn levels(&self) -> Result<Levels> {
+    fn levels(&self) -> Result<DeclaredLevels> {
         let splits = [self.tokens(Split::Blanks)?, self.tokens(Split::Commas)?];
         let closed = Vec::from_iter(splits.iter().filter(|tokens| tokens.contains(&Token::Close)));
         if closed.is_empty() {
@@ -111,7 +111,7 @@ impl<'a> Statement<'a> {
         let names = closed.into_iter().flat_map(|tokens| {
             tokens.iter().skip_while(|&token| *token != Token::Open).skip(1).map_while(Token::text)
         });
-        Ok(Levels::new(names.map(String::from).collect()))
+        Ok(DeclaredLevels::new(names.map(String::from).collect()))
     }
 
     /// The positions of the attributes that an `@inputs` or `@outputs` lists.
@@ -135,7 +135,7 @@ pub fn preamble(head: &str) -> Result<Preamble> {
     for statement in statements.iter().filter(|statement| statement.keyword == "@attribute") {
         let (name, content, own) = statement.attribute()?;
         // Where `?` is a level, a missing cell is read as an empty one.
-        let has_mark = own.as_ref().is_some_and(Levels::include_a_mark);
+        let has_mark = own.as_ref().is_some_and(DeclaredLevels::include_a_mark);
         let gaps = match content {
             Content::Unstated | Content::Numbers | Content::Dates(_) => Gaps::Words,
             _ if has_mark => Gaps::Empty,

@@ -13,13 +13,13 @@ use crate::{Error, Result};
 pub(super) const WEIGHT: &str = "_weight";
 
 /// The declared levels of a nominal attribute.
-pub(super) struct Levels {
+pub(super) struct DeclaredLevels {
     names: HashSet<String>,
     /// The level that other spellings with this key stand for, unless two could be meant.
     by_key: HashMap<u64, Option<String>>,
 }
 
-impl Levels {
+impl DeclaredLevels {
     pub fn new(names: Vec<String>) -> Self {
         let (names, mut by_key) = (HashSet::from_iter(names), HashMap::default());
         for name in &names {
@@ -42,14 +42,14 @@ impl Levels {
 
 /// What is needed to read the rows.
 pub struct Attributes {
-    levels: Vec<Option<Levels>>,
+    levels: Vec<Option<DeclaredLevels>>,
     /// Whether the rows get a last cell for their weights.
     pub(super) weighted: bool,
 }
 
 impl Attributes {
     /// `sample` is the start of the rows.
-    pub(super) fn new(levels: Vec<Option<Levels>>, sample: &str) -> Self {
+    pub(super) fn new(levels: Vec<Option<DeclaredLevels>>, sample: &str) -> Self {
         let has_weight = |(text, _): (&str, _)| {
             let mut row = Vec::new();
             text.contains('}') && read(text, 0, Split::Blanks, &mut row).is_ok_and(|w| w.is_some())
@@ -128,7 +128,7 @@ fn read<'a>(
     }
 }
 
-fn cell<'a>(token: Token<'a>, levels: Option<&'a Levels>) -> Result<Cow<'a, str>, String> {
+fn cell<'a>(token: Token<'a>, levels: Option<&'a DeclaredLevels>) -> Result<Cow<'a, str>, String> {
     match (token, levels) {
         (Token::Open | Token::Close, _) => Err("a brace in a value must be quoted".into()),
         (Token::Bare(text), None) => Ok(text.into()),

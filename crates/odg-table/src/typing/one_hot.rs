@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::{Column, Kind};
-use crate::survey::Role;
-use crate::{Profile, Survey};
+use crate::profiler::Usage;
+use crate::{Profile, Profiler};
 
-pub(super) fn mark_groups(columns: &mut [Column], survey: &Survey, profile: &Profile) {
+pub(super) fn mark_groups(columns: &mut [Column], profiler: &Profiler, profile: &Profile) {
     // Groups that cover every row go first, so that a rare flag next to one cannot split it.
     for complete in [true, false] {
         let mut start = 0;
         while start < columns.len() {
-            let Some(group) = group_at(start, complete, columns, survey, profile) else {
+            let Some(group) = group_at(start, complete, columns, profiler, profile) else {
                 start += 1;
                 continue;
             };
@@ -29,12 +29,12 @@ fn group_at(
     start: usize,
     complete: bool,
     columns: &[Column],
-    survey: &Survey,
+    profiler: &Profiler,
     profile: &Profile,
 ) -> Option<Range<usize>> {
     let (mut end, mut set_rows, mut set_columns) = (start, 0, 0);
     while let Some(set) = columns.get(end).and_then(rows_set)
-        && survey.roles[end] != Role::Numeric
+        && profiler.usages[end] != Usage::Numeric
         && profile.columns[end].overlap as usize <= start
         && set_rows < profile.rows
         && (end > start || set > 0)

@@ -1,4 +1,4 @@
-//! Other processors have no kernel, and so no sieve.
+//! Other processors have no kernel, and so no prefilter.
 
 use super::QUERIES;
 use super::batch::Task;

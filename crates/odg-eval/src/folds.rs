@@ -6,9 +6,9 @@ use crate::{Data, Split, Splitter};
 
 /// The folds of some rows, ready to be built one at a time.
 ///
-/// A plan made from a fold's training rows knows no others, which is what keeps nested
+/// A splits made from a fold's training rows knows no others, which is what keeps nested
 /// cross-validation apart from the test rows around it.
-pub(crate) struct Plan<'a> {
+pub(crate) struct Folds<'a> {
     data: &'a Data,
     rows: &'a [RowId],
     splits: Vec<Split>,
@@ -18,7 +18,7 @@ pub(crate) struct Plan<'a> {
     control: Control,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Folds<'a> {
     pub fn new(
         data: &'a Data,
         rows: &'a [RowId],

@@ -5,7 +5,7 @@ use odg_core::{Error, Matrix, Result, RowId};
 
 use super::candidates::Candidate;
 use crate::fold::{Fold, Rows};
-use crate::plan::in_parallel;
+use crate::folds::in_parallel;
 use crate::{Classifier, Metric};
 
 /// One candidate's turn on one fold, for a scorer of your own. Rows are encoded and imputed, but
@@ -37,13 +37,13 @@ pub struct Entry {
 }
 
 /// Entries that share a fold and a method, and so one run of that method.
-pub struct Heat<'a> {
+pub struct Batch<'a> {
     pub fold: &'a Fold<'a>,
     pub candidates: &'a [Candidate],
     pub entries: &'a [Entry],
 }
 
-impl Heat<'_> {
+impl Batch<'_> {
     fn run<E: From<Error>>(
         &self,
         mut score: impl FnMut(Rows, &Entry) -> Result<Vec<f64>, E>,
@@ -60,30 +60,30 @@ impl Heat<'_> {
 }
 
 /// Scores resampled rows by one or more objectives, of which more is better.
-pub trait Judge {
+pub trait Scorer {
     type Error: From<Error>;
 
     fn objectives(&self) -> usize;
 
-    /// A score for each objective of each entry of each heat, in that order.
-    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>, Self::Error>;
+    /// A score for each objective of each entry of each batch, in that order.
+    fn score(&mut self, batches: &[Batch<'_>]) -> Result<Vec<f64>, Self::Error>;
 }
 
-/// Every pair of a classifier and a metric is an objective. Heats run in parallel, and each
+/// Every pair of a classifier and a metric is an objective. Batches run in parallel, and each
 /// classifier is fitted once for all its metrics.
 pub struct BuiltIn<'a> {
     pub classifiers: &'a [Arc<dyn Classifier>],
     pub metrics: &'a [Metric],
 }
 
-impl Judge for BuiltIn<'_> {
+impl Scorer for BuiltIn<'_> {
     type Error = Error;
 
     fn objectives(&self) -> usize {
         self.classifiers.len() * self.metrics.len()
     }
 
-    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>> {
+    fn score(&mut self, batches: &[Batch<'_>]) -> Result<Vec<f64>> {
         let width = self.metrics.len();
         let score = |fold: &Fold<'_>, rows, objectives: &[usize]| {
             let rows = fold.scale(rows);
@@ -96,8 +96,8 @@ impl Judge for BuiltIn<'_> {
             }
             Ok(scores)
         };
-        Ok(in_parallel(heats, |heat| {
-            heat.run(|rows, entry| score(heat.fold, rows, &entry.objectives))
+        Ok(in_parallel(batches, |batch| {
+            batch.run(|rows, entry| score(batch.fold, rows, &entry.objectives))
         })?
         .concat())
     }
@@ -106,17 +106,17 @@ impl Judge for BuiltIn<'_> {
 /// A scorer from outside, which is called on the calling thread only.
 pub struct Outside<S>(pub S);
 
-impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Judge for Outside<S> {
+impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Outside<S> {
     type Error = E;
 
     fn objectives(&self) -> usize {
         1
     }
 
-    fn score(&mut self, heats: &[Heat<'_>]) -> Result<Vec<f64>, E> {
+    fn score(&mut self, batches: &[Batch<'_>]) -> Result<Vec<f64>, E> {
         let mut scores = Vec::new();
-        for heat @ Heat { fold, .. } in heats {
-            scores.extend(heat.run(|rows, entry| {
+        for batch @ Batch { fold, .. } in batches {
+            scores.extend(batch.run(|rows, entry| {
                 let score = self.0(Trial {
                     train: fold.matrix(&rows.values)?,
                     train_classes: &rows.classes,
@@ -124,7 +124,7 @@ impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Judge for Outside<S>
                     test_classes: &fold.test().classes,
                     test_rows: fold.test_rows(),
                     train_rows: fold.train_rows(),
-                    recipe: heat.candidates[entry.candidate].method.recipe(),
+                    recipe: batch.candidates[entry.candidate].method.recipe(),
                     seed: fold.seed(),
                 })?;
                 let not_finite = || E::from(Error::parameter("score", "a finite number", score));

@@ -17,14 +17,14 @@ pub use self::column::{Column, Kind};
 pub(crate) use self::quantity::Quantity;
 use crate::declared::Purpose;
 use crate::profile::Parsed;
-use crate::{Chunk, Error, Header, Profile, Result, Sheet, Survey};
+use crate::{Chunk, Error, Header, Profile, Profiler, Result, Sheet};
 
 /// Fewer cells than this may all differ by chance.
 const ENOUGH_TO_JUDGE: u64 = 10;
 
 /// How a table's rows become rows of a matrix, and back.
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct Typing {
     header: Header,
     rows: u64,
     /// The memory that the cells of a row take, on average.
@@ -37,13 +37,13 @@ pub struct Plan {
     encoder: Encoder,
 }
 
-impl Survey {
+impl Profiler {
     /// Types the columns. `profile` must cover the whole table.
-    pub fn plan(&self, profile: &Profile) -> Result<Plan> {
+    pub fn typing(&self, profile: &Profile) -> Result<Typing> {
         if profile.rows == 0 {
             return Err(Error::Empty);
         }
-        CoreError::check_length("columns", self.roles.len(), profile.columns.len())?;
+        CoreError::check_length("columns", self.usages.len(), profile.columns.len())?;
         let (label, classes) = classes::find(self, profile)?.unzip();
         let mut columns = infer::columns(self, profile)?;
         one_hot::mark_groups(&mut columns, self, profile);
@@ -56,11 +56,11 @@ impl Survey {
         let encoder = Encoder::new(features.iter().map(|&at| columns[at].domain()).collect());
         let (header, classes) = (self.header.clone(), classes.unwrap_or_default());
         let (rows, row_bytes) = (profile.rows, profile.bytes / profile.rows);
-        Ok(Plan { header, rows, row_bytes, columns, classes, label, features, encoder })
+        Ok(Typing { header, rows, row_bytes, columns, classes, label, features, encoder })
     }
 }
 
-impl Plan {
+impl Typing {
     /// The columns, and the layout of a text file.
     pub fn header(&self) -> &Header {
         &self.header

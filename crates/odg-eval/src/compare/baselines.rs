@@ -9,14 +9,14 @@ use crate::stats::highest;
 use crate::{Classifier, Metric, Predictions, Splitter};
 
 /// The methods that start every comparison: no resampling, class weights and a moved threshold.
-pub const RIVALS: [&str; 3] = ["none", "class-weights", "threshold"];
+pub const BASELINES: [&str; 3] = ["none", "class-weights", "threshold"];
 
 const INNER_FOLDS: usize = 3;
 /// Probabilities are divided by a power of their class's size. At 0 the threshold stays where it
 /// is, and at 1 it lies at the class's share of the rows.
 const POWERS: [f64; 13] = [1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0, 1.15, 1.3];
 
-/// The predictions of each of [`RIVALS`] with each classifier.
+/// The predictions of each of [`BASELINES`] with each classifier.
 pub(super) fn predict(
     fold: &Fold<'_>,
     classifiers: &[Arc<dyn Classifier>],
@@ -51,12 +51,13 @@ fn powers(
     metrics: &[Metric],
 ) -> Result<Vec<f64>> {
     let metrics: Vec<_> = metrics.iter().filter(|metric| metric.judges_decisions()).collect();
-    let plan = fold.plan(Splitter::k_fold(INNER_FOLDS)?).ok().filter(|_| !metrics.is_empty());
-    let Some(plan) = plan else { return Ok(vec![POWERS[0]; classifiers.len()]) };
+    let splits =
+        fold.inner_folds(Splitter::k_fold(INNER_FOLDS)?).ok().filter(|_| !metrics.is_empty());
+    let Some(splits) = splits else { return Ok(vec![POWERS[0]; classifiers.len()]) };
 
     let mut merits = vec![[0.0; POWERS.len()]; classifiers.len()];
-    for index in 0..plan.len() {
-        let inner = plan.fold(index)?;
+    for index in 0..splits.len() {
+        let inner = splits.fold(index)?;
         let predictions = inner.fit(inner.train().clone(), classifiers)?;
         for (merits, mut predictions) in merits.iter_mut().zip(predictions) {
             for (merit, power) in merits.iter_mut().zip(POWERS) {

@@ -9,7 +9,7 @@ pub const DEFAULT: usize = 0;
 const CLEAR_LEAD: f64 = 0.5;
 
 /// Candidates that are scored on the same folds, round after round, while the weak drop out.
-pub struct Race {
+pub struct Halving {
     /// Each candidate's score on each fold that it ran.
     scores: Vec<Vec<f64>>,
     /// The default, then the challengers that are left, best first.
@@ -18,14 +18,14 @@ pub struct Race {
     overlap: f64,
 }
 
-impl Race {
+impl Halving {
     pub fn new(candidates: usize, budget: usize, overlap: f64) -> Self {
         let scores = vec![Vec::new(); candidates];
         Self { scores, live: (0..candidates).collect(), fits_left: budget, overlap }
     }
 
     /// Starts a round of `folds` folds with as many candidates as the budget allows, and returns
-    /// them: none if the race is over.
+    /// them: none if the halving is over.
     pub fn start_round(&mut self, folds: usize) -> &[usize] {
         let affordable = self.live.len().min(self.fits_left / folds);
         if affordable < 2 {

@@ -1,4 +1,4 @@
-//! One column of a plan.
+//! One column of a typing.
 
 use std::fmt;
 

@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum Usage {
     Inferred,
     Categorical,
     Numeric,
@@ -36,28 +36,28 @@ pub(crate) enum Role {
     Label { verbatim: bool },
 }
 
-/// A header with a role for each column: all that is needed to [`profile`](Self::profile) chunks.
+/// A header with a usage for each column: all that is needed to [`profile`](Self::profile) chunks.
 #[derive(Debug, Clone)]
-pub struct Survey {
+pub struct Profiler {
     pub(crate) header: Header,
-    pub(crate) roles: Vec<Role>,
+    pub(crate) usages: Vec<Usage>,
     /// The header's, less those that the options overrule.
     pub(crate) declarations: Vec<Declaration>,
     /// Whether the label is so only by being last.
     pub(crate) guesses_label: bool,
 }
 
-impl Survey {
+impl Profiler {
     /// For a table that holds its label.
     pub fn new(header: &Header, options: &Options) -> Result<Self> {
-        let mut survey = Self::unlabelled(header, options)?;
+        let mut profiler = Self::unlabelled(header, options)?;
         let named = find_all(header, options.label.as_slice())?.pop();
-        let given = named.map_or_else(|| survey.declared_label(), |label| Ok(Some(label)))?;
-        let label = given.map_or_else(|| survey.last_column(), Ok)?;
+        let given = named.map_or_else(|| profiler.declared_label(), |label| Ok(Some(label)))?;
+        let label = given.map_or_else(|| profiler.last_column(), Ok)?;
         let verbatim = find_all(header, &options.categorical)?.contains(&label);
-        survey.roles[label] = Role::Label { verbatim };
-        survey.guesses_label = given.is_none();
-        Ok(survey)
+        profiler.usages[label] = Usage::Label { verbatim };
+        profiler.guesses_label = given.is_none();
+        Ok(profiler)
     }
 
     /// For a table whose classes are kept elsewhere.
@@ -73,29 +73,31 @@ impl Survey {
                 (declared.content, declared.gaps) = (Content::Unstated, Gaps::Words);
             }
         }
-        let role = |(field, declared): (&Field, &Declaration)| match declared.purpose {
-            Purpose::Carried | Purpose::RowLabels => Role::Ignored,
-            _ if PROVENANCE.contains(&name(field)) => Role::Ignored,
-            _ if declared.content == Content::Levels => Role::Categorical,
-            _ => Role::Inferred,
+        let usage = |(field, declared): (&Field, &Declaration)| match declared.purpose {
+            Purpose::Carried | Purpose::RowLabels => Usage::Ignored,
+            _ if PROVENANCE.contains(&name(field)) => Usage::Ignored,
+            _ if declared.content == Content::Levels => Usage::Categorical,
+            _ => Usage::Inferred,
         };
         let fields = header.schema.fields().iter().map(AsRef::as_ref);
-        let mut roles = Vec::from_iter(fields.zip(&declarations).map(role));
+        let mut usages = Vec::from_iter(fields.zip(&declarations).map(usage));
         if let Some(&both) = numeric.iter().find(|column| categorical.contains(column)) {
             let problem = "cannot be both categorical and numeric".into();
             return Err(Error::Column { column: name(header.schema.field(both)).into(), problem });
         }
-        for (columns, role) in
-            [(categorical, Role::Categorical), (numeric, Role::Numeric), (ignore?, Role::Ignored)]
-        {
-            columns.into_iter().for_each(|column| roles[column] = role);
+        for (columns, usage) in [
+            (categorical, Usage::Categorical),
+            (numeric, Usage::Numeric),
+            (ignore?, Usage::Ignored),
+        ] {
+            columns.into_iter().for_each(|column| usages[column] = usage);
         }
-        Ok(Self { header: header.clone(), roles, declarations, guesses_label: false })
+        Ok(Self { header: header.clone(), usages, declarations, guesses_label: false })
     }
 
     /// The columns that are not ignored.
     pub(crate) fn in_use(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.roles.len()).filter(|&column| self.roles[column] != Role::Ignored)
+        (0..self.usages.len()).filter(|&column| self.usages[column] != Usage::Ignored)
     }
 
     fn declared_label(&self) -> Result<Option<usize>> {
@@ -125,11 +127,11 @@ impl Survey {
 
     /// The label's position, and how its cells are read.
     pub(crate) fn label(&self) -> Option<(usize, Wording)> {
-        self.roles.iter().enumerate().find_map(|(column, role)| match role {
-            Role::Label { verbatim: true } => {
+        self.usages.iter().enumerate().find_map(|(column, usage)| match usage {
+            Usage::Label { verbatim: true } => {
                 Some((column, Wording { gaps: Gaps::Empty, exact: true }))
             }
-            Role::Label { .. } => Some((column, self.declarations[column].wording())),
+            Usage::Label { .. } => Some((column, self.declarations[column].wording())),
             _ => None,
         })
     }

@@ -6,7 +6,7 @@ use crate::simd::lesser;
 
 /// Converts distances to the kernel's sums.
 #[derive(Clone, Copy)]
-pub(super) struct Gauge {
+pub(super) struct ThresholdScale {
     per_unit: f64,
     scale: f64,
     /// The rows' error, and the margin.
@@ -16,7 +16,7 @@ pub(super) struct Gauge {
     pub shift: u32,
 }
 
-impl Gauge {
+impl ThresholdScale {
     /// For rows with this many steps in a normalised length of 1, and this `error`.
     pub fn new(scale: f64, error: f32, space: &Space) -> Self {
         let stretches = space.columns().div_ceil(STRETCH);

@@ -8,7 +8,7 @@ from . import _core
 
 
 @dataclass(frozen=True)
-class Job:
+class Request:
     recipe: _core.Recipe
     names: list[str]
     counts: list[tuple[int, int]] | None

@@ -2,9 +2,9 @@
 
 use odg_core::Space;
 
-use super::gauge::Gauge;
 use super::kernel::Kernel;
 use super::rounding::{EDGE, Line, Side, lines, round};
+use super::threshold_scale::ThresholdScale;
 use super::{MARGIN, QUERIES, ROWS};
 use crate::screen::Screen;
 use crate::simd::{LANES, greater};
@@ -23,7 +23,7 @@ pub(crate) struct Batch {
     /// The same limits for the tile's rows, if they are queries too.
     row_limits: Vec<[u16; ROWS]>,
     passes: Vec<[u32; QUERIES]>,
-    /// How many tiles in a row were too fine for their sieves, and how many more to pass by unsifted.
+    /// How many tiles in a row were too fine for their prefilters, and how many more to pass by unfiltered.
     failures: usize,
     pause: usize,
 }
@@ -50,7 +50,7 @@ impl Batch {
         is_due
     }
 
-    /// Notes whether a sieve spared most queries the finer filter.
+    /// Notes whether a prefilter spared most queries the finer filter.
     pub(super) fn record(&mut self, has_helped: bool) {
         self.failures = if has_helped { 0 } else { self.failures + 1 };
         self.pause = self.failures.saturating_sub(1).pow(2);
@@ -86,7 +86,7 @@ impl Batch {
         screen: &Screen,
         bounds: &[f64],
         row_bounds: Option<&[f64]>,
-        gauge: Gauge,
+        threshold_scale: ThresholdScale,
     ) {
         let (columns, count) = (self.origin.len(), self.rounded.len());
         let sets = slots.len().div_ceil(QUERIES).max(self.limits.len());
@@ -100,7 +100,7 @@ impl Batch {
             let errors = round(columns, column, Side::QUERIES, &mut self.rounded);
             let (bounds, mut limits) = (&bounds.as_chunks::<LANES>().0[group], [0; LANES]);
             for lane in 0..LANES {
-                limits[lane] = gauge.limit(bounds[lane], errors[lane]);
+                limits[lane] = threshold_scale.limit(bounds[lane], errors[lane]);
             }
             for lane in slots.iter().map(|&slot| slot as usize % LANES) {
                 let (set, at) = (place / QUERIES, place % QUERIES);
@@ -113,7 +113,7 @@ impl Batch {
         let row_bounds = row_bounds.unwrap_or_default();
         self.row_limits.resize(row_bounds.len().div_ceil(ROWS), [0; ROWS]);
         for (limit, &bound) in self.row_limits.as_flattened_mut().iter_mut().zip(row_bounds) {
-            *limit = gauge.limit(bound, error) as u16;
+            *limit = threshold_scale.limit(bound, error) as u16;
         }
     }
 
@@ -126,13 +126,20 @@ impl Batch {
         rows: &[[u16; ROWS]],
         count: usize,
         packed: usize,
-        gauge: Gauge,
+        threshold_scale: ThresholdScale,
     ) -> impl Iterator<Item = &[[u32; QUERIES]]> {
         let Self { queries, limits, row_limits, passes, rounded, .. } = self;
         let (limits, groups) = (&limits[..packed.div_ceil(QUERIES)], count.div_ceil(ROWS));
         passes.resize(passes.len().max(limits.len() * groups), [0; QUERIES]);
         kernel.run(
-            Task { lines: rounded.len(), shift: gauge.shift, rows, row_limits, queries, limits },
+            Task {
+                lines: rounded.len(),
+                shift: threshold_scale.shift,
+                rows,
+                row_limits,
+                queries,
+                limits,
+            },
             passes,
         );
         let present = u32::MAX >> (groups * ROWS - count);

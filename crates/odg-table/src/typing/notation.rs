@@ -5,7 +5,7 @@ use crate::cell::Notation;
 use crate::cell::moment::Order;
 use crate::cell::number::Mark;
 use crate::profile::{ColumnProfile, Tally, TextProfile};
-use crate::{Error, Profile, Result, Survey};
+use crate::{Error, Profile, Profiler, Result};
 
 /// Whole numbers with a word among them, as in `2, 3, 5more`, are levels if there are this few.
 const FEW_LEVELS: u64 = 20;
@@ -18,7 +18,7 @@ pub(super) enum Verdict<'a> {
 
 /// The mark for a column such as `1,250` or `1.250`, which reads either way: that of the other
 /// columns or, if they do not tell, the one that goes with the separator.
-pub(super) fn table_mark(survey: &Survey, profile: &Profile) -> Option<Mark> {
+pub(super) fn table_mark(profiler: &Profiler, profile: &Profile) -> Option<Mark> {
     let texts =
         || profile.columns.iter().filter_map(|column| Some((column, column.text.as_deref()?)));
     let comma =
@@ -26,7 +26,7 @@ pub(super) fn table_mark(survey: &Survey, profile: &Profile) -> Option<Mark> {
     let point = texts().any(|(column, text)| {
         text.point_only.is_some() && column.numbers.count() == column.present
     });
-    let semicolons = survey.header.layout.as_ref().is_some_and(|layout| layout.separator == b';');
+    let semicolons = profiler.header.layout.as_ref().is_some_and(|layout| layout.separator == b';');
     // A program that writes `2.170` in full would write `594.000` too, so these points group thousands.
     let grouped = texts().any(|(column, text)| {
         text.bare && column.numbers.fractional && text.comma.count() == column.present

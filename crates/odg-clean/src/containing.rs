@@ -33,14 +33,14 @@ impl Bands {
 }
 
 /// Finds the spheres that hold each of some points, in time that follows the number of points.
-pub(crate) struct Holders<'a, F> {
+pub(crate) struct ContainingSpheres<'a, F> {
     spheres: &'a Bands,
     centres: Points<'a, F>,
     context: Context<'a, F>,
     searchers: Vec<OnceLock<Box<dyn Searcher<F> + 'a>>>,
 }
 
-impl<'a, F: Float> Holders<'a, F> {
+impl<'a, F: Float> ContainingSpheres<'a, F> {
     pub fn new(scene: &'a Scene<'_, F>, spheres: &'a Bands) -> Result<Self> {
         let centres = Points::select(scene.matrix(), &spheres.centres)?;
         let searchers = spheres.bands.iter().map(|_| OnceLock::new()).collect();
@@ -57,9 +57,9 @@ impl<'a, F: Float> Holders<'a, F> {
             let ids = points.ids(batch.iter().copied());
             self.find(Points::select(points.matrix(), &ids)?, visit)
         };
-        reduce_hits(points.len(), search, |point, mut holders| {
-            holders.sort_unstable();
-            reduce(point, &holders)
+        reduce_hits(points.len(), search, |point, mut containing| {
+            containing.sort_unstable();
+            reduce(point, &containing)
         })
     }
 

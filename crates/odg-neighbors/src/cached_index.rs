@@ -24,7 +24,7 @@ impl<'a, F: Float> Context<'a, F> {
 }
 
 /// Points that remember their index and their neighbour lists, for everyone who asks after the first.
-pub struct Cloud<'a, F> {
+pub struct CachedIndex<'a, F> {
     points: Points<'a, F>,
     context: Context<'a, F>,
     searcher: OnceLock<Box<dyn Searcher<F> + 'a>>,
@@ -35,7 +35,7 @@ pub struct Cloud<'a, F> {
 /// Lists are searched at least this deep. It costs little, and spares most methods a second search.
 const USUAL_DEPTH: usize = 5;
 
-impl<'a, F: Float> Cloud<'a, F> {
+impl<'a, F: Float> CachedIndex<'a, F> {
     /// Wraps `points`. Nothing is computed yet.
     pub fn new(points: Points<'a, F>, context: Context<'a, F>) -> Self {
         Self {

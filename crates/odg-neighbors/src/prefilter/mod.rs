@@ -6,17 +6,17 @@
 //! below the Euclidean distance.
 
 mod batch;
-mod gauge;
 #[cfg_attr(not(target_arch = "x86_64"), path = "no_kernel.rs")]
 mod kernel;
 mod rounding;
+mod threshold_scale;
 
 use odg_core::{Float, Metric, RowId, Space};
 
 pub(crate) use self::batch::Batch;
-use self::gauge::Gauge;
 use self::kernel::Kernel;
 use self::rounding::{EDGE, Side, lines, round};
+use self::threshold_scale::ThresholdScale;
 use crate::collector::Collector;
 use crate::screen::Screen;
 use crate::simd::{Group, LANES, Lanes, vectorised};
@@ -39,7 +39,7 @@ const MARGIN: f32 = 0.1;
 /// A query that passes more than one in this many rows is left to the `f32` scores.
 const ROWS_PER_PASS: usize = 20;
 
-pub(crate) struct Sieve {
+pub(crate) struct Prefilter {
     kernel: Kernel,
     /// The steps in a normalised length of 1.
     scale: f64,
@@ -49,8 +49,8 @@ pub(crate) struct Sieve {
     rows: Vec<[u16; ROWS]>,
 }
 
-impl Sieve {
-    /// The sieve of a tile's `values`: column after column, in units of `1 / scale`.
+impl Prefilter {
+    /// The prefilter of a tile's `values`: column after column, in units of `1 / scale`.
     pub fn new(values: &[Group], rows: usize, scale: f64, space: &Space) -> Option<Self> {
         let groups = rows.div_ceil(LANES);
         let (columns, kernel) = (space.columns(), Kernel::new()?);
@@ -81,7 +81,7 @@ impl Sieve {
 
     /// Offers the queries in `slots`, which rise, the `rows` that pass, and offers the queries to
     /// those rows in `mirror`. Returns the slots that need a finer filter.
-    pub fn sift<F: Float>(
+    pub fn filter<F: Float>(
         &self,
         (centre, rows): (&[f64], &[RowId]),
         (collector, screen): (&mut Collector<'_, F>, &Screen),
@@ -93,14 +93,21 @@ impl Sieve {
         if !batch.is_worth_trying() || !batch.aim(screen, centre, self.scale, space) {
             return slots.to_vec();
         }
-        let (gauge, mut left) = (Gauge::new(self.scale, self.error, space), Vec::new());
+        let (threshold_scale, mut left) =
+            (ThresholdScale::new(self.scale, self.error, space), Vec::new());
         vectorised(
             #[inline(always)]
             || {
                 for slots in slots.chunks(Batch::CAPACITY) {
                     let row_bounds = mirror.as_ref().map(|mirror| &mirror.bounds()[..rows.len()]);
-                    batch.pack(slots, screen, collector.bounds(), row_bounds, gauge);
-                    let passes = batch.run(self.kernel, &self.rows, rows.len(), slots.len(), gauge);
+                    batch.pack(slots, screen, collector.bounds(), row_bounds, threshold_scale);
+                    let passes = batch.run(
+                        self.kernel,
+                        &self.rows,
+                        rows.len(),
+                        slots.len(),
+                        threshold_scale,
+                    );
                     for (slots, passes) in slots.chunks(QUERIES).zip(passes) {
                         if passes.as_flattened().iter().fold(0, |any, bits| any | bits) == 0 {
                             continue;

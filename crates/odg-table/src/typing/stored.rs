@@ -5,14 +5,14 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray};
 use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 
-use super::{Column, Plan, Quantity};
+use super::{Column, Quantity, Typing};
 use crate::Result;
 use crate::cell::moment::MICROS_PER_DAY;
 use crate::cell::text::{strings, trimmed};
 use crate::cell::words::Gaps;
 use crate::cell::{Notation, typed};
 
-impl Plan {
+impl Typing {
     /// The rows in the input's types, with any floats that stand for text written out.
     pub(crate) fn spelled(&self, arrays: Vec<ArrayRef>) -> Result<RecordBatch> {
         let schema = &self.header.schema;

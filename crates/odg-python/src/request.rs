@@ -11,7 +11,7 @@ use crate::eager::from_fields;
 use crate::recipe::Recipe;
 
 /// Classes are named by their numbers.
-pub(crate) struct Job {
+pub(crate) struct Request {
     recipe: Py<Recipe>,
     pub names: Vec<String>,
     /// Final class sizes. Without them the recipe's own ratio holds.
@@ -21,9 +21,9 @@ pub(crate) struct Job {
     pub threads: usize,
 }
 
-from_fields!(Job, getattr, [recipe, names, counts, filtered, seed, threads]);
+from_fields!(Request, getattr, [recipe, names, counts, filtered, seed, threads]);
 
-impl Job {
+impl Request {
     pub fn resampler<F: Float>(&self, control: &Control) -> odg::Result<Resampler<F>> {
         Ok(self.recipe.get().0.build()?.seed(self.seed).control(control.clone()))
     }

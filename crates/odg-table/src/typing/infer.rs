@@ -8,18 +8,18 @@ use crate::cell::number::Mark;
 use crate::cell::{EXACT, Notation, typed};
 use crate::declared::Content;
 use crate::profile::{ColumnProfile, Tally, TextProfile};
-use crate::survey::Role;
-use crate::{Error, Profile, Result, Survey, names};
+use crate::profiler::Usage;
+use crate::{Error, Profile, Profiler, Result, names};
 
 const COUNTER: &str = "it numbers the rows";
 const STORED_AS_TEXT: &str =
     "it is stored as text; name it as numeric if it holds amounts or dates";
 const DECLARED_NUMERIC: &str = "it is declared numeric; ignore it if it only names the rows";
 
-pub(super) fn columns(survey: &Survey, profile: &Profile) -> Result<Vec<Column>> {
-    let mark = notation::table_mark(survey, profile);
+pub(super) fn columns(profiler: &Profiler, profile: &Profile) -> Result<Vec<Column>> {
+    let mark = notation::table_mark(profiler, profile);
     let evidence =
-        |(position, column)| Evidence { survey, position, column, rows: profile.rows, mark };
+        |(position, column)| Evidence { profiler, position, column, rows: profile.rows, mark };
     let columns = profile.columns.iter().enumerate().map(|column| evidence(column).column());
     let mut columns = columns.collect::<Result<Vec<_>>>()?;
     // A table's only feature is not its row number, whatever it looks like.
@@ -33,7 +33,7 @@ pub(super) fn columns(survey: &Survey, profile: &Profile) -> Result<Vec<Column>>
 }
 
 struct Evidence<'a> {
-    survey: &'a Survey,
+    profiler: &'a Profiler,
     position: usize,
     column: &'a ColumnProfile,
     rows: u64,
@@ -50,22 +50,24 @@ enum Cells {
 
 impl Evidence<'_> {
     fn column(&self) -> Result<Column> {
-        let (role, content) = (self.survey.roles[self.position], self.content());
+        let (usage, content) = (self.profiler.usages[self.position], self.content());
         let missing = self.rows - self.column.present;
         let quantity = match &content {
             // A class or level such as `none` must not be stored as a missing number.
-            Ok(_) if missing > 0 && matches!(role, Role::Label { .. } | Role::Categorical) => None,
+            Ok(_) if missing > 0 && matches!(usage, Usage::Label { .. } | Usage::Categorical) => {
+                None
+            }
             Ok(Cells::Quantities(quantity)) => Some(quantity.clone()),
             _ => None,
         };
-        let (kind, reason) = match role {
-            Role::Label { .. } => (Kind::Label, None),
-            Role::Ignored => (Kind::Ignored, None),
+        let (kind, reason) = match usage {
+            Usage::Label { .. } => (Kind::Label, None),
+            Usage::Ignored => (Kind::Ignored, None),
             _ if self.column.present == 0 => (Kind::Ignored, Some("it is empty")),
-            Role::Categorical => (Kind::Category, None),
-            Role::Inferred | Role::Numeric => self.kind(content)?,
+            Usage::Categorical => (Kind::Category, None),
+            Usage::Inferred | Usage::Numeric => self.kind(content)?,
         };
-        let lists_all = role == Role::Categorical || !self.column.numbers.fractional;
+        let lists_all = usage == Usage::Categorical || !self.column.numbers.fractional;
         let keys = self.column.distinct.all().filter(|_| kind == Kind::Category && lists_all);
         let is_number = matches!(kind, Kind::Real | Kind::Integer);
         Ok(Column {
@@ -77,25 +79,25 @@ impl Evidence<'_> {
             range: quantity.as_ref().filter(|_| is_number).map(Quantity::range),
             quantity,
             keys: keys.map(Into::into),
-            wording: self.survey.declarations[self.position].wording(),
+            wording: self.profiler.declarations[self.position].wording(),
             group: None,
         })
     }
 
     fn name(&self) -> &str {
-        self.survey.name(self.position)
+        self.profiler.name(self.position)
     }
 
     fn declared(&self) -> &Content {
-        &self.survey.declarations[self.position].content
+        &self.profiler.declarations[self.position].content
     }
 
     fn data_type(&self) -> &DataType {
-        self.survey.header.schema.field(self.position).data_type()
+        self.profiler.header.schema.field(self.position).data_type()
     }
 
     fn is_named_numeric(&self) -> bool {
-        self.survey.roles[self.position] == Role::Numeric
+        self.profiler.usages[self.position] == Usage::Numeric
     }
 
     /// Whether its numbers are amounts, whatever they look like. Integer types hold codes too, and
@@ -162,12 +164,12 @@ impl Evidence<'_> {
         let dates = quantity.kind == Kind::Integer
             && tally.days.count() == tally.count()
             && !self.holds_amounts()
-            && !self.survey.is_named_as_code(self.position);
+            && !self.profiler.is_named_as_code(self.position);
         Ok(Cells::Quantities(if dates { quantity.into_compact_dates(tally) } else { quantity }))
     }
 
     fn kind(&self, content: Result<Cells>) -> Result<(Kind, Option<&'static str>)> {
-        let named_as_code = self.survey.is_named_as_code(self.position);
+        let named_as_code = self.profiler.is_named_as_code(self.position);
         let is_guessed = *self.declared() == Content::Unstated && !self.holds_amounts();
         let is_counter = || self.position == 0 && self.numbers_the_rows();
         Ok(match content {

@@ -2,27 +2,27 @@ use std::collections::BTreeSet;
 
 use odg_core::{Error, Float, Matrix, Ranges, Result};
 
-use super::held::Held;
+use super::held::Rows;
 use super::{Chunk, Streamed};
 use crate::Resampler;
 
 /// The first pass: class sizes, column ranges, and the rows of every class that is small enough.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Census<F> {
+pub struct ClassStatistics<F> {
     pub(super) sizes: Vec<usize>,
     pub(super) names: Vec<String>,
     /// The lowest values, then the highest; empty before the first row.
     extremes: Vec<f64>,
-    pub(super) held: Held<F>,
+    pub(super) held: Rows<F>,
     pub(super) max_rows: usize,
     /// The classes that were counted without their rows.
     incomplete: BTreeSet<usize>,
     holds_rows: bool,
 }
 
-impl<F: Float> Census<F> {
-    /// An empty census that holds up to `max_bytes` of minority rows, and as much again of the
+impl<F: Float> ClassStatistics<F> {
+    /// An empty statistics that holds up to `max_bytes` of minority rows, and as much again of the
     /// majority until that shows itself. It refuses a resampler that cannot run in chunks.
     pub fn new(resampler: &Resampler<F>, columns: usize, max_bytes: usize) -> Result<Self> {
         Matrix::<F>::new(&[], columns)?;
@@ -30,14 +30,14 @@ impl<F: Float> Census<F> {
             sizes: Vec::new(),
             names: Vec::new(),
             extremes: Vec::new(),
-            held: Held::new(columns),
+            held: Rows::new(columns),
             max_rows: max_bytes / columns.saturating_mul(size_of::<F>()).saturating_add(12),
             incomplete: BTreeSet::new(),
             holds_rows: matches!(resampler.streamed()?, Streamed::Oversample(_)),
         })
     }
 
-    /// Turns an empty census into a whole one, for a caller who has gathered the rows of the classes
+    /// Turns an empty statistics into a whole one, for a caller who has gathered the rows of the classes
     /// that grow. `members` has the number in the whole input and the class of each of those
     /// `rows`; `sizes` and `ranges` are those of the whole input.
     pub fn with_minority(
@@ -86,7 +86,7 @@ impl<F: Float> Census<F> {
         self.let_go()
     }
 
-    /// Counts in the census of other chunks.
+    /// Counts in the statistics of other chunks.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.widen(&other.ranges())?;
         other.sizes.iter().enumerate().for_each(|(class, &rows)| self.count(class, rows));

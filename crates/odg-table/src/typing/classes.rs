@@ -12,8 +12,8 @@ use crate::cell::text::Spellings;
 use crate::cell::words::{Wording, fold, is_dash, plain_number, trim};
 use crate::declared::Content;
 use crate::limits::MAX_CLASSES;
-use crate::survey::Role;
-use crate::{Chunk, Error, Profile, Result, Survey, names};
+use crate::profiler::Usage;
+use crate::{Chunk, Error, Profile, Profiler, Result, names};
 
 /// A label with no more classes than this does not look continuous, unless they are fractions.
 const FEW_CLASSES: usize = 20;
@@ -50,19 +50,19 @@ impl Label {
     }
 }
 
-pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, Vec<Class>)>> {
-    let Some((position, Wording { exact, .. })) = survey.label() else { return Ok(None) };
-    let (column, label) = (survey.name(position).to_owned(), &profile.label);
+pub(super) fn find(profiler: &Profiler, profile: &Profile) -> Result<Option<(Label, Vec<Class>)>> {
+    let Some((position, Wording { exact, .. })) = profiler.label() else { return Ok(None) };
+    let (column, label) = (profiler.name(position).to_owned(), &profile.label);
     let classes = group(&label.spellings, exact);
-    let likely = likely_label(survey, profile, position);
-    let is_guessed = survey.roles[position] != Role::Label { verbatim: true }
-        && survey.declarations[position].content != Content::Levels;
+    let likely = likely_label(profiler, profile, position);
+    let is_guessed = profiler.usages[position] != Usage::Label { verbatim: true }
+        && profiler.declarations[position].content != Content::Levels;
     if label.too_many || (is_guessed && looks_continuous(&classes)) {
         let values =
             if label.too_many { format!("over {MAX_CLASSES}") } else { classes.len().to_string() };
         return Err(Error::ContinuousLabel { column, values, rows: profile.rows, likely });
     }
-    if let Some(doubt) = doubt(survey, profile, position, is_guessed.then_some(&classes)) {
+    if let Some(doubt) = doubt(profiler, profile, position, is_guessed.then_some(&classes)) {
         return Err(Error::DoubtfulLabel { column, doubt, likely });
     }
     if let Some(cell) = label.first_missing.clone() {
@@ -74,7 +74,7 @@ pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, 
     {
         return Err(Error::Dashes { column, place: cell.place });
     }
-    let first = survey.header.layout.as_ref().and_then(|layout| layout.maybe_names.get(position));
+    let first = profiler.header.layout.as_ref().and_then(|layout| layout.maybe_names.get(position));
     if let Some(first) = first
         && profile.rows >= ENOUGH_TO_JUDGE
         && classes.iter().any(|class| class.rows == 1 && class.name == *first)
@@ -99,25 +99,25 @@ pub(super) fn find(survey: &Survey, profile: &Profile) -> Result<Option<(Label, 
 /// Why a column that is the label only by being last may well not be. `guessed` are its classes,
 /// unless they are known to be levels.
 fn doubt(
-    survey: &Survey,
+    profiler: &Profiler,
     profile: &Profile,
     position: usize,
     guessed: Option<&[Class]>,
 ) -> Option<String> {
-    let is_named = survey.header.layout.as_ref().is_none_or(|layout| layout.named);
-    let name = |at| survey.name(at);
-    if !survey.guesses_label || (is_named && names::is_label(name(position))) {
+    let is_named = profiler.header.layout.as_ref().is_none_or(|layout| layout.named);
+    let name = |at| profiler.name(at);
+    if !profiler.guesses_label || (is_named && names::is_label(name(position))) {
         return None;
     }
     if let Some(later) =
-        survey.in_use().find(|&at| at > position && profile.columns[at].present > 0)
+        profiler.in_use().find(|&at| at > position && profile.columns[at].present > 0)
     {
         return Some(format!("{:?} follows it, and is empty only at the top", name(later)));
     }
     if !is_named {
         return None;
     }
-    if let Some(other) = survey.in_use().find(|&at| names::is_label(name(at))) {
+    if let Some(other) = profiler.in_use().find(|&at| names::is_label(name(at))) {
         return Some(format!("it is the last, but {:?} is named like a label", name(other)));
     }
     let numbers = guessed.filter(|classes| {
@@ -168,14 +168,15 @@ fn looks_continuous(classes: &[Class]) -> bool {
 }
 
 /// A column with few levels: by its name, else at an end of the table, else with the fewest.
-fn likely_label(survey: &Survey, profile: &Profile, refused: usize) -> Option<String> {
-    let columns = survey.in_use().filter(|&at| at != refused).map(|at| (at, &profile.columns[at]));
+fn likely_label(profiler: &Profiler, profile: &Profile, refused: usize) -> Option<String> {
+    let columns =
+        profiler.in_use().filter(|&at| at != refused).map(|at| (at, &profile.columns[at]));
     let candidates = columns.filter_map(|(at, column)| {
-        let named = names::may_be_label(survey.name(at));
+        let named = names::may_be_label(profiler.name(at));
         let few = (2..=FEW_CLASSES as u64).contains(&column.distinct.count())
             && !column.numbers.fractional;
         let outer = at == 0 || at + 1 == profile.columns.len();
         (named || few).then_some((!named, !outer, column.distinct.count(), at))
     });
-    candidates.min().map(|(.., at)| survey.name(at).to_owned())
+    candidates.min().map(|(.., at)| profiler.name(at).to_owned())
 }
