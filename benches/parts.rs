@@ -2,9 +2,9 @@
 
 use odg::cluster::{Dbscan, Hdbscan, KMeans};
 use odg::neighbors::{Auto, Gemm, KdTree};
-use odg::recipe::Catalogue;
 use odg::{
-    AsRows, Clusterer, Control, Matrix, Metric, NeighborIndex, Recipe, Result, Scaling, Space,
+    AsRows, Clusterer, Control, Matrix, Metric, NeighborIndex, Recipe, Registry, Result, Scaling,
+    Space,
 };
 use odg_benches::{Timer, mixture};
 
@@ -47,10 +47,10 @@ fn clusterers(timer: &mut Timer) -> Result<()> {
 
 fn other_parts(timer: &mut Timer) -> Result<()> {
     let (rows, classes) = mixture(20_000, 16, 1_000);
-    let (plain, catalogue) =
-        (Recipe::method("random-over")?.set("scaling", Scaling::MinMax)?, Catalogue::new()?);
+    let (plain, registry) =
+        (Recipe::method("random-over")?.set("scaling", Scaling::MinMax)?, Registry::default());
     for kind in ["policy", "generator", "cleaner"] {
-        for part in catalogue.parts_for(kind).map(|part| &part.defaults) {
+        for part in registry.catalogue().parts_for(kind).map(|part| &part.defaults) {
             let resampler = plain.set(kind, part.clone())?.build()?;
             timer.time(&format!("{kind}/{}", part.name), || resampler.resample(&rows, &classes))?;
         }

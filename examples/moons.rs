@@ -27,6 +27,15 @@ pub fn csv() -> String {
     lines.fold("x,y,class\n".to_owned(), |text, line| text + &line)
 }
 
+/// The same rows as a CSV file that also has a category and a count.
+pub fn mixed_csv() -> String {
+    let (rows, labels) = moons();
+    let lines = rows.iter().zip(labels).enumerate().map(|(row, ([x, y], label))| {
+        format!("{x:.3},{y:.3},{},{},{label}\n", if *x > 0.8 { "east" } else { "west" }, row % 7)
+    });
+    lines.fold("x,y,side,visits,class\n".to_owned(), |text, line| text + &line)
+}
+
 #[test]
 fn the_shipped_file_is_up_to_date() {
     assert!(include_str!("data/moons.csv").lines().eq(csv().lines()));

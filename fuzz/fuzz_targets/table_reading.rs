@@ -4,7 +4,7 @@
 
 #![no_main]
 
-use odg::{Control, methods};
+use odg::Control;
 use odg_table::{Method, Options, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -15,8 +15,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 fn resample(bytes: &[u8]) -> odg_table::Result<()> {
     let labelled = Table::from_bytes(bytes)?.labelled(&Options::default(), &Control::default())?;
-    let resampled = labelled.resample(&Method::new(methods::odg(Default::default())?))?;
-    let written: usize = resampled.rows()?.iter().map(|rows| rows.batch.num_rows()).sum();
-    assert_eq!(written, resampled.patch().output_rows());
+    let resampled = labelled.resample(&Method::named("odg")?)?;
+    let written: usize = resampled.rows.iter().map(|rows| rows.batch.num_rows()).sum();
+    assert_eq!(
+        written,
+        resampled.report.run.classes.iter().map(|class| class.after).sum::<usize>()
+    );
     Ok(())
 }

@@ -1,48 +1,30 @@
-use odg_core::{Fallback, Float, Footprint, Result, Seed, apportion, param, part};
+use odg_core::{Fallback, Float, Footprint, Result, Seed, apportion, part};
 use odg_scene::{Role, Scene};
 
 use crate::AllocationPolicy;
 
-/// ODG's policy: a share for the noise rows, a share for the border rows, and the rest for the
-/// clusters in proportion to their sizes, spread evenly over each one's core rows.
-#[derive(Debug, Clone, Copy)]
-pub struct ByRole {
-    k: usize,
-    borderline_ratio: Option<f64>,
-    noise_ratio: f64,
-    multiple_k: usize,
+part! {
+    /// Shares for noise rows, border rows and clusters.
+    ///
+    /// This is ODG's policy. What noise and border rows leave goes to the clusters in proportion to
+    /// their sizes, evenly over each one's core rows.
+    #[part("by-role", footprint = |part| Footprint::border(part.k))]
+    pub struct ByRole {
+        /// The number of nearest rows in which a border row counts majority rows.
+        k: usize = 5 => AtLeast(1),
+        /// The border rows' share of what noise leaves; auto is sqrt(border / minority).
+        borderline_ratio: Option<f64> = None => Between(0.0, 1.0),
+        /// The share of noise rows below which noise seeds nothing.
+        noise_ratio: f64 = 0.1 => Between(0.0, 1.0),
+        /// One border or noise row seeds at most `multiple_k` * `k` new rows.
+        multiple_k: usize = 4 => AtLeast(1),
+    }
 }
 
-part!(ByRole, "by-role", [k, borderline_ratio, noise_ratio, multiple_k], |part| Footprint::border(
-    part.k
-));
-
 impl ByRole {
-    /// Judges border rows by their `k` nearest rows. `borderline_ratio` comes from the data,
-    /// `noise_ratio` is 0.1 and `multiple_k` 4.
+    /// Weighs border rows by their `k` nearest rows.
     pub fn new(k: usize) -> Result<Self> {
-        Ok(Self {
-            k: param::count("k", k)?,
-            borderline_ratio: None,
-            noise_ratio: 0.1,
-            multiple_k: 4,
-        })
-    }
-
-    /// Sets the border rows' share of what noise leaves. `None` takes √(border rows / minority rows).
-    pub fn borderline_ratio(self, ratio: impl Into<Option<f64>>) -> Result<Self> {
-        let checked = ratio.into().map(|ratio| param::fraction("borderline_ratio", ratio));
-        Ok(Self { borderline_ratio: checked.transpose()?, ..self })
-    }
-
-    /// Sets the share of noise rows below which noise seeds nothing.
-    pub fn noise_ratio(self, ratio: f64) -> Result<Self> {
-        Ok(Self { noise_ratio: param::fraction("noise_ratio", ratio)?, ..self })
-    }
-
-    /// Sets the cap: one border or noise row seeds at most `multiple_k`·`k` new rows.
-    pub fn multiple_k(self, multiple_k: usize) -> Result<Self> {
-        Ok(Self { multiple_k: param::count("multiple_k", multiple_k)?, ..self })
+        Self::default().k(k)
     }
 
     /// The share of the budget for noise rows that make up the share `r` of the minority.
@@ -57,13 +39,13 @@ impl ByRole {
 }
 
 /// The counts so far, and what is left of the budget.
-struct Ledger {
+struct Allocation {
     counts: Vec<usize>,
     left: usize,
     seed: Seed,
 }
 
-impl Ledger {
+impl Allocation {
     fn give(
         &mut self,
         rows: &[usize],
@@ -92,12 +74,12 @@ impl<F: Float> AllocationPolicy<F> for ByRole {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
         let (clustering, rows) = (scene.clustering()?, scene.minority().len());
         let cap = Some(self.multiple_k.saturating_mul(self.k));
-        let mut ledger =
-            Ledger { counts: vec![0; rows], left: budget, seed: scene.seed("allocate") };
+        let mut allocation =
+            Allocation { counts: vec![0; rows], left: budget, seed: scene.seed("allocate") };
 
         let noise = clustering.rows_with(Role::Noise);
-        let amount = ledger.share_of_rest(self.noise_share(noise.len() as f64 / rows as f64));
-        ledger.give_evenly(&noise, amount, cap)?;
+        let amount = allocation.share_of_rest(self.noise_share(noise.len() as f64 / rows as f64));
+        allocation.give_evenly(&noise, amount, cap)?;
 
         let ratio = self.borderline_ratio.unwrap_or_else(|| {
             let ratio = (clustering.rows_with(Role::Border).len() as f64 / rows as f64).sqrt();
@@ -109,18 +91,18 @@ impl<F: Float> AllocationPolicy<F> for ByRole {
         if weights.iter().all(|&weight| weight == 0.0) {
             weights.fill(1.0);
         }
-        ledger.give(&border, &weights, ledger.share_of_rest(ratio), cap)?;
+        allocation.give(&border, &weights, allocation.share_of_rest(ratio), cap)?;
 
         let sizes: Vec<f64> =
             clustering.clusters().iter().map(|members| members.len() as f64).collect();
         if sizes.is_empty() {
             scene.fall_back(Fallback::NoCluster);
-            ledger.give_evenly(&noise, ledger.left, None)?;
+            allocation.give_evenly(&noise, allocation.left, None)?;
         }
-        let shares = apportion(&sizes, ledger.left, None, ledger.seed)?;
+        let shares = apportion(&sizes, allocation.left, None, allocation.seed)?;
         for (cluster, share) in shares.into_iter().enumerate() {
-            ledger.give_evenly(&clustering.core_of(cluster, 1), share, None)?;
+            allocation.give_evenly(&clustering.core_of(cluster, 1), share, None)?;
         }
-        Ok(ledger.counts)
+        Ok(allocation.counts)
     }
 }

@@ -1,22 +1,25 @@
 //! Policies that weigh whole clusters.
 
-use odg_core::{Fallback, Float, Footprint, Result, param, part};
+use odg_core::{Fallback, Float, Footprint, Result, part};
 use odg_scene::Scene;
 
 use crate::{AllocationPolicy, by_weight};
 
-/// ProWSyn's policy: cluster c has the weight exp(−`theta`·c), which its rows share evenly.
-#[derive(Debug, Clone, Copy)]
-pub struct ByLevel {
-    theta: f64,
+part! {
+    /// The first clusters seed most.
+    ///
+    /// This is ProWSyn's policy. Cluster c has the weight exp(−`theta`·c), which its rows share.
+    #[part("by-level", footprint = |_| Footprint::NOTHING)]
+    pub struct ByLevel {
+        /// How fast the weight falls from one level to the next.
+        theta: f64 = 1.0 => NonNegative,
+    }
 }
-
-part!(ByLevel, "by-level", [theta], |_| Footprint::NOTHING);
 
 impl ByLevel {
     /// The larger `theta`, the more the first clusters are favoured.
     pub fn new(theta: f64) -> Result<Self> {
-        Ok(Self { theta: param::non_negative("theta", theta)? })
+        Self::default().theta(theta)
     }
 }
 
@@ -31,43 +34,25 @@ impl<F: Float> AllocationPolicy<F> for ByLevel {
     }
 }
 
-/// k-means SMOTE's policy: only clusters that the minority dominates with more than `k` rows seed,
-/// and sparse ones most.
-///
-/// The sparsity of n rows is (their root mean square distance from each other)^`exponent` / n.
-#[derive(Debug, Clone, Copy)]
-pub struct BySparsity {
-    k: usize,
-    min_share: f64,
-    exponent: Option<f64>,
-}
-
-part!(BySparsity, "by-sparsity", [k, min_share, exponent], |_| Footprint::NOTHING);
-
-impl Default for BySparsity {
-    /// `k` 2, `min_share` 0.5, and the exponent from the data.
-    fn default() -> Self {
-        Self { k: 2, min_share: 0.5, exponent: None }
+part! {
+    /// Sparse clusters that the minority dominates.
+    ///
+    /// This is k-means SMOTE's policy. The sparsity of n rows is their root mean square distance
+    /// from each other to the power `exponent`, divided by n.
+    #[part("by-sparsity", footprint = |_| Footprint::NOTHING)]
+    pub struct BySparsity {
+        /// A cluster needs more minority rows than this.
+        k: usize = 2 => AtLeast(1),
+        /// The share of a cluster that must be minority rows.
+        min_share: f64 = 0.5 => Between(0.0, 1.0),
+        /// The power of a cluster's spread in its sparsity.
+        ///
+        /// `None` takes imbalanced-learn's 0.16·(log₁.₆ n)^1.8.
+        exponent: Option<f64> = None => Between(0.0, 1e6),
     }
 }
 
 impl BySparsity {
-    /// Sets how many neighbours of its class a row must have in its cluster.
-    pub fn k(self, k: usize) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)?, ..self })
-    }
-
-    /// Sets the share of a cluster's rows that must be minority rows.
-    pub fn min_share(self, min_share: f64) -> Result<Self> {
-        Ok(Self { min_share: param::fraction("min_share", min_share)?, ..self })
-    }
-
-    /// Sets the exponent. `None` takes imbalanced-learn's 0.16·(log₁.₆ n)^1.8.
-    pub fn exponent(self, exponent: impl Into<Option<f64>>) -> Result<Self> {
-        let checked = exponent.into().map(|value| param::between("exponent", value, 0.0, 1e6));
-        Ok(Self { exponent: checked.transpose()?, ..self })
-    }
-
     fn log_sparsity<F: Float>(&self, scene: &Scene<'_, F>, members: &[usize]) -> f64 {
         let (minority, space, n) = (scene.minority(), scene.space(), members.len() as f64);
         let mean = minority.mean(members.iter().copied());
@@ -89,7 +74,7 @@ impl<F: Float> AllocationPolicy<F> for BySparsity {
             .map(|(members, &majority)| (members, majority, self.log_sparsity(scene, members)))
             .filter(|(.., sparsity)| sparsity.is_finite())
             .collect();
-        // Without a cluster that is both, a large one is less likely to be outliers than a safe one.
+        // If no cluster is both large and safe, large ones come first: a small one may be outliers.
         let merit = |own: usize, others: usize| {
             (own > self.k, own as f64 >= self.min_share * (own + others) as f64)
         };

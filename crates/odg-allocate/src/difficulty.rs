@@ -1,22 +1,25 @@
 //! Policies that favour the rows with majority rows around them.
 
-use odg_core::{Float, Footprint, Result, param, part};
+use odg_core::{Float, Footprint, Result, part};
 use odg_scene::Scene;
 
 use crate::{AllocationPolicy, by_weight};
 
-/// ADASYN's policy: rows seed in proportion to the majority rows among their `k` nearest rows.
-#[derive(Debug, Clone, Copy)]
-pub struct ByMajorityShare {
-    k: usize,
+part! {
+    /// In proportion to majority neighbours.
+    ///
+    /// This is ADASYN's policy.
+    #[part("by-majority-share", footprint = |part| Footprint::opposition(part.k))]
+    pub struct ByMajorityShare {
+        /// The number of nearest rows in which majority rows are counted.
+        k: usize = 5 => AtLeast(1),
+    }
 }
-
-part!(ByMajorityShare, "by-majority-share", [k], |part| Footprint::opposition(part.k));
 
 impl ByMajorityShare {
     /// Looks at each row's `k` nearest rows.
     pub fn new(k: usize) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)? })
+        Self::default().k(k)
     }
 }
 
@@ -26,19 +29,21 @@ impl<F: Float> AllocationPolicy<F> for ByMajorityShare {
     }
 }
 
-/// Borderline-SMOTE's policy: a row seeds if at least half of its `m` nearest rows are majority rows,
-/// but not all of them.
-#[derive(Debug, Clone, Copy)]
-pub struct InDanger {
-    m: usize,
+part! {
+    /// Rows with half or more majority neighbours, but not all.
+    ///
+    /// This is Borderline-SMOTE's policy.
+    #[part("in-danger", footprint = |part| Footprint::opposition(part.m))]
+    pub struct InDanger {
+        /// The number of nearest rows that decide whether a row is in danger.
+        m: usize = 10 => AtLeast(1),
+    }
 }
-
-part!(InDanger, "in-danger", [m], |part| Footprint::opposition(part.m));
 
 impl InDanger {
     /// Looks at each row's `m` nearest rows.
     pub fn new(m: usize) -> Result<Self> {
-        Ok(Self { m: param::count("m", m)? })
+        Self::default().m(m)
     }
 }
 

@@ -3,16 +3,19 @@ use odg_scene::{Reach, Scene};
 
 use crate::{AllocationPolicy, by_weight};
 
-/// CCR's policy: rows seed in proportion to 1 / radius. A row with no sphere seeds nothing.
-#[derive(Debug, Clone, Copy)]
-pub struct InverseRadius {
-    reach: Reach,
+part! {
+    /// In proportion to 1 / radius.
+    ///
+    /// This is CCR's policy. A row with no sphere seeds nothing.
+    #[part("inverse-radius", footprint = |part| part.reach.footprint())]
+    pub struct InverseRadius {
+        /// Which rows have spheres, and how large they are.
+        reach: Reach = Reach::ENERGY,
+    }
 }
 
-part!(InverseRadius, "inverse-radius", [reach], |part| part.reach.footprint());
-
 impl InverseRadius {
-    /// Takes the radii from `reach`.
+    /// Takes the spheres from `reach`.
     pub fn new(reach: Reach) -> Self {
         Self { reach }
     }

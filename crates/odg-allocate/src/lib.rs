@@ -1,6 +1,16 @@
 //! Policies that decide how many new rows each minority row seeds.
 //!
-//! A policy gives one count per minority row, so any policy fits any generator.
+//! A policy gives one count per minority row, so any policy fits any generator. It also runs alone:
+//!
+//! ```
+//! use odg_allocate::{AllocationPolicy, ByMajorityShare, Samples};
+//!
+//! let rows = ndarray::array![[0.0], [1.0], [2.0], [3.0], [3.4], [8.0], [9.0]];
+//! let samples = Samples::new(&rows, &["no", "no", "no", "no", "yes", "yes", "yes"])?;
+//! let counts = ByMajorityShare::new(1)?.allocate(&samples.scene()?, 10)?;
+//! assert_eq!(counts, [10, 0, 0]);
+//! # Ok::<(), odg_core::Error>(())
+//! ```
 
 mod by_role;
 mod clusters;
@@ -8,14 +18,20 @@ mod difficulty;
 mod inverse_radius;
 mod plain;
 
-pub use by_role::ByRole;
-pub use clusters::{ByLevel, BySparsity};
-pub use difficulty::{ByMajorityShare, InDanger};
-pub use inverse_radius::InverseRadius;
-pub use plain::{AtRandom, Evenly};
+odg_core::built_in! { AllocationPolicy<F>:
+    plain::Evenly,
+    plain::AtRandom,
+    by_role::ByRole,
+    difficulty::InDanger,
+    difficulty::ByMajorityShare,
+    inverse_radius::InverseRadius,
+    clusters::ByLevel,
+    clusters::BySparsity,
+}
 
 use odg_core::{Fallback, Float, Part, Result, apportion};
-use odg_scene::Scene;
+pub use odg_scene::{Reach, Samples, Scene};
+pub use {odg_core, odg_scene};
 
 /// Shares a budget of new rows among the minority rows.
 pub trait AllocationPolicy<F: Float>: Part {
@@ -36,6 +52,8 @@ pub fn by_weight<F: Float>(
     }
     apportion(weights, budget, None, scene.seed("allocate"))
 }
+
+odg_core::kind!(AllocationPolicy, "policy");
 
 impl<F: Float, P: AllocationPolicy<F> + ?Sized> AllocationPolicy<F> for std::sync::Arc<P> {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {

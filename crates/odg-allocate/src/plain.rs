@@ -4,11 +4,11 @@ use rand::RngExt;
 
 use crate::{AllocationPolicy, by_weight};
 
-/// Every row seeds the same number, give or take one.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Evenly;
-
-part!(Evenly, "even", [], |_| Footprint::NOTHING);
+part! {
+    /// All rows seed equally, give or take one.
+    #[part("even", footprint = |_| Footprint::NOTHING)]
+    pub struct Evenly;
+}
 
 impl<F: Float> AllocationPolicy<F> for Evenly {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
@@ -16,11 +16,11 @@ impl<F: Float> AllocationPolicy<F> for Evenly {
     }
 }
 
-/// Each new row picks its parent at random, with replacement.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct AtRandom;
-
-part!(AtRandom, "random", [], |_| Footprint::NOTHING);
+part! {
+    /// Each new row picks its parent at random.
+    #[part("random", footprint = |_| Footprint::NOTHING)]
+    pub struct AtRandom;
+}
 
 impl<F: Float> AllocationPolicy<F> for AtRandom {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {

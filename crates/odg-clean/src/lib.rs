@@ -1,6 +1,17 @@
 //! Cleaners that move or remove the majority rows inside the minority's spheres.
 //!
-//! ODG and CCR share these; they differ only in the [`Reach`](odg_scene::Reach) that sizes the spheres.
+//! ODG and CCR share these; they differ only in the [`Reach`] that sizes the spheres. A cleaner
+//! also runs alone:
+//!
+//! ```
+//! use odg_clean::{MajorityCleaner, Reach, Remove, Samples};
+//!
+//! let rows = ndarray::array![[0.0], [1.0], [2.0], [4.9], [5.0], [6.0]];
+//! let samples = Samples::new(&rows, &["no", "no", "no", "no", "yes", "yes"])?;
+//! let edits = Remove::new(Reach::energy(0.5)?).clean(&samples.scene()?)?;
+//! assert_eq!(edits.removed, [3]);
+//! # Ok::<(), odg_core::Error>(())
+//! ```
 
 mod containing;
 mod exit;
@@ -8,12 +19,16 @@ mod push;
 mod remove;
 mod summed;
 
-pub use push::Push;
-pub use remove::{Leave, Remove};
-pub use summed::SummedPush;
+odg_core::built_in! { MajorityCleaner<F>:
+    remove::Leave,
+    push::Push,
+    summed::SummedPush,
+    remove::Remove,
+}
 
 use odg_core::{Float, Part, Result, RowId};
-use odg_scene::Scene;
+pub use odg_scene::{Reach, Samples, Scene};
+pub use {odg_core, odg_scene};
 
 /// Edits the majority rows around a minority.
 pub trait MajorityCleaner<F: Float>: Part {
@@ -35,6 +50,8 @@ impl<F> Default for Edits<F> {
         Self { moved: Vec::new(), removed: Vec::new() }
     }
 }
+
+odg_core::kind!(MajorityCleaner, "cleaner");
 
 impl<F: Float, P: MajorityCleaner<F> + ?Sized> MajorityCleaner<F> for std::sync::Arc<P> {
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {

@@ -9,20 +9,18 @@ use crate::exit::exit_time;
 use crate::summed::{EnclosedRow, map_enclosed};
 use crate::{Edits, MajorityCleaner};
 
-/// The push with a guarantee: every majority row ends outside every sphere, as its values are stored.
-///
-/// The summed push gives only the direction. The row walks along it to the first point that is
-/// inside no sphere. With one sphere, that is the move of [`SummedPush`](crate::SummedPush).
-#[derive(Debug, Clone, Copy)]
-pub struct Push {
-    reach: Reach,
+part! {
+    /// Moves majority rows until they are outside every sphere.
+    ///
+    /// The summed push gives only the direction. The row walks along it to the first point that is
+    /// inside no sphere, as its values are stored. With one sphere, that is the move of
+    /// [`SummedPush`](crate::SummedPush).
+    #[part("push", footprint = |part| part.reach.footprint())]
+    pub struct Push {
+        /// Which rows have spheres, and how large they are.
+        reach: Reach = Reach::NEIGHBOR,
+    }
 }
-
-part!(Push, "push", [reach], |part| part.reach.footprint());
-
-/// Rows stop this share of the radius beyond a surface, so that they are still outside when
-/// someone measures with other rounding.
-const CLEARANCE: f64 = 1e-11;
 
 impl Push {
     /// Takes the spheres from `reach`.
@@ -30,6 +28,10 @@ impl Push {
         Self { reach }
     }
 }
+
+/// Rows stop this share of the radius beyond a surface, so that they are still outside when
+/// someone measures with other rounding.
+const CLEARANCE: f64 = 1e-11;
 
 impl<F: Float> MajorityCleaner<F> for Push {
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {

@@ -3,13 +3,14 @@ use odg_scene::{Reach, Scene};
 
 use crate::{Edits, MajorityCleaner};
 
-/// Removes every majority row that is inside a sphere.
-#[derive(Debug, Clone, Copy)]
-pub struct Remove {
-    reach: Reach,
+part! {
+    /// Removes the majority rows inside spheres.
+    #[part("remove", footprint = |part| part.reach.footprint())]
+    pub struct Remove {
+        /// Which rows have spheres, and how large they are.
+        reach: Reach = Reach::NEIGHBOR,
+    }
 }
-
-part!(Remove, "remove", [reach], |part| part.reach.footprint());
 
 impl Remove {
     /// Takes the spheres from `reach`.
@@ -25,11 +26,11 @@ impl<F: Float> MajorityCleaner<F> for Remove {
     }
 }
 
-/// Leaves every row as it is.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Leave;
-
-part!(Leave, "none", [], |_| Footprint::NOTHING);
+part! {
+    /// Leaves every row as it is.
+    #[part("none", footprint = |_| Footprint::NOTHING)]
+    pub struct Leave;
+}
 
 impl<F: Float> MajorityCleaner<F> for Leave {
     fn clean(&self, _: &Scene<'_, F>) -> Result<Edits<F>> {

@@ -4,14 +4,17 @@ use odg_scene::{Reach, Scene, Spheres, random_direction};
 use crate::containing::{Bands, ContainingSpheres};
 use crate::{Edits, MajorityCleaner};
 
-/// The papers' move: each sphere pushes the majority rows inside it to its surface, and the pushes add
-/// up. A row can end inside a sphere; [`Push`](crate::Push) rules that out.
-#[derive(Debug, Clone, Copy)]
-pub struct SummedPush {
-    reach: Reach,
+part! {
+    /// Adds up each sphere's push, with no guarantee.
+    ///
+    /// This is the papers' move: each sphere pushes the majority rows inside it to its surface. A row
+    /// can end inside another sphere, which [`Push`](crate::Push) rules out.
+    #[part("summed-push", footprint = |part| part.reach.footprint())]
+    pub struct SummedPush {
+        /// Which rows have spheres, and how large they are.
+        reach: Reach = Reach::NEIGHBOR,
+    }
 }
-
-part!(SummedPush, "summed-push", [reach], |part| part.reach.footprint());
 
 impl SummedPush {
     /// Takes the spheres from `reach`.

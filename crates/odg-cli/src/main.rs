@@ -1,51 +1,5 @@
-//! The `odg` command.
+//! The `odg` command, with the built-in parts.
 
-mod commands;
-mod exit;
-mod input;
-mod memory;
-mod method;
-mod output;
-mod print;
-mod progress;
-mod signals;
-mod watchdog;
-
-use std::process::ExitCode;
-
-use clap::Parser;
-
-/// It keeps freed memory and asks for huge pages. Page faults took a quarter of a large run without.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-const EXAMPLES: &str = "\
-Examples:
-  odg inspect data.csv                      How each column is read, and the classes
-  odg resample data.csv -o balanced.csv     Balance the classes with Local ODG
-  odg help resample                         Every flag, with more examples";
-
-/// Resamples imbalanced classification data.
-#[derive(Parser)]
-#[command(name = "odg", version, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-    /// Threads to use; the result is the same for any number [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-}
-
-fn main() -> ExitCode {
-    exit::code(run(Cli::parse()))
-}
-
-fn run(cli: Cli) -> anyhow::Result<()> {
-    let threads = cli
-        .threads
-        .map_or_else(|| std::thread::available_parallelism().map_or(1, Into::into), Into::into);
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(memory::thread_limit().min(threads))
-        .build_global()?;
-    cli.command.run()
+fn main() -> std::process::ExitCode {
+    odg_cli::run(&odg::Registry::default())
 }

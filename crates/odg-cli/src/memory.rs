@@ -36,7 +36,7 @@ impl Budget {
     ) -> anyhow::Result<T> {
         match threads_within(self.0, thread_bytes) {
             threads if threads < rayon::current_num_threads() => {
-                odg::parallel::pool(threads)?.install(work)
+                odg_core::parallel::pool(threads)?.install(work)
             }
             _ => work(),
         }

@@ -1,29 +1,19 @@
 //! The flags that choose a method and its parameters.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::ValueHint;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use odg::{Recipe, Scaling, Target, Value, methods};
-use odg_table::{Levels, Method};
+use odg::{Effect, Method, Recipe, Registry, Target, Value, methods};
 
 use crate::exit::usage;
-
-/// The methods that exist only for tables: SMOTE, with their own treatment of categories.
-pub const FOR_TABLES: [(&str, &str, Levels); 2] = [
-    ("smotenc", "SMOTE-NC: SMOTE with categories voted on by the neighbours", Levels::Smotenc),
-    ("smoten", "SMOTE-N: all columns are categories, voted on by the neighbours", Levels::Smoten),
-];
-
-/// The steps that remove rows by their neighbours alone, whatever the target.
-const CLEANERS: [&str; 2] = ["enn", "tomek"];
 
 #[derive(clap::Args)]
 pub struct Choice {
     /// The method
-    #[arg(long, value_name = "NAME", default_value = methods::DEFAULT, value_parser = names(), ignore_case = true, help_heading = "Method")]
+    #[arg(long, value_name = "NAME", default_value = methods::DEFAULT, ignore_case = true, help_heading = "Method")]
     method: String,
     /// A TOML file that assembles a method from parts
     #[arg(long, value_name = "FILE", conflicts_with = "method", value_hint = ValueHint::FilePath, help_heading = "Method")]
@@ -39,10 +29,11 @@ pub struct Choice {
     seed: u64,
 }
 
-fn names() -> PossibleValuesParser {
-    let general = methods::ALL.iter().map(|method| (method.name, method.about));
-    let all = general.chain(FOR_TABLES.map(|(name, about, _)| (name, about)));
-    PossibleValuesParser::new(all.map(|(name, about)| PossibleValue::new(name).help(about)))
+pub fn names(registry: &Registry) -> PossibleValuesParser {
+    let methods = registry.methods().iter();
+    PossibleValuesParser::new(
+        methods.map(|method| PossibleValue::new(method.name).help(method.about)),
+    )
 }
 
 /// Reads the argument of `--set`.
@@ -52,10 +43,10 @@ pub fn setting(text: &str) -> Result<(String, Value), &'static str> {
 }
 
 /// The recipe with the arguments of `--set` applied in turn.
-pub fn with_settings(recipe: Recipe, settings: &[(String, Value)]) -> anyhow::Result<Recipe> {
+pub fn with_settings(recipe: &Recipe, settings: &[(String, Value)]) -> anyhow::Result<Recipe> {
     settings
         .iter()
-        .try_fold(recipe, |recipe, (key, value)| recipe.set(key, value.clone()))
+        .try_fold(recipe.clone(), |recipe, (key, value)| recipe.set(key, value.clone()))
         .map_err(usage)
 }
 
@@ -67,42 +58,27 @@ pub fn ratio(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number above 0 and at most 1")
 }
 
-/// A named method as the command line runs it: min-max scaled, because tables mix units.
-pub fn named(name: &str) -> anyhow::Result<Recipe> {
-    Ok(Recipe::method(name).map_err(usage)?.set("scaling", Scaling::MinMax)?)
-}
-
-/// The recipe in a file, min-max scaled unless it says otherwise.
-pub fn from_file(path: &std::path::Path) -> anyhow::Result<Recipe> {
-    let read = || anyhow::Ok(Recipe::parse_scaled(&fs::read_to_string(path)?, Scaling::MinMax)?);
-    read().with_context(|| path.display().to_string())
+/// The method in a recipe file, named by its path.
+pub fn from_file(path: &Path, registry: &Registry) -> anyhow::Result<Method> {
+    let name = path.display().to_string();
+    let read = || anyhow::Ok(registry.method_from_toml(&name, &fs::read_to_string(path)?)?);
+    read().with_context(|| name.clone())
 }
 
 impl Choice {
-    /// The method's name, or the path of its recipe.
-    pub fn name(&self) -> String {
-        self.recipe
-            .as_ref()
-            .map_or_else(|| self.method.to_lowercase(), |path| path.display().to_string())
-    }
-
-    pub fn build(&self) -> anyhow::Result<Method> {
-        let for_tables =
-            FOR_TABLES.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&self.method));
-        let (recipe, levels) = match (&self.recipe, for_tables) {
-            (Some(path), _) => (from_file(path)?, Levels::Nearest),
-            (None, Some(&(.., levels))) => (named("smote")?, levels),
-            (None, None) => (named(&self.method)?, Levels::Nearest),
+    pub fn build(&self, registry: &Registry) -> anyhow::Result<Method> {
+        let given = match &self.recipe {
+            Some(path) => from_file(path, registry)?,
+            None => registry.method(&self.method).map_err(usage)?,
         };
-        let recipe = with_settings(recipe, &self.set)?;
-        let only_cleans = recipe.steps().iter().all(|step| CLEANERS.contains(&step.name.as_str()));
-        if self.ratio.is_some() && only_cleans {
-            let name = self.name();
+        let (name, recipe) = (given.name(), with_settings(given.recipe(), &self.set)?);
+        let method = Method::new(name, recipe)?.with_seed(self.seed);
+        let Some(ratio) = self.ratio else { return Ok(method) };
+        if method.resampler().effects().iter().all(|&effect| effect == Effect::Filters) {
             return Err(usage(format!(
                 "--ratio has no effect on {name}, which aims at no class size"
             )));
         }
-        let target = self.ratio.map_or_else(|| recipe.target(), Target::ratio);
-        Ok(Method { resampler: recipe.build()?.seed(self.seed), target, levels })
+        Ok(method.with_target(Target::ratio(ratio)))
     }
 }

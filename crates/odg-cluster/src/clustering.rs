@@ -29,11 +29,11 @@ impl Clustering {
     /// Takes each row's cluster and role. A row with no cluster is noise, and a noise row has no
     /// cluster. Clusters are renumbered from 0, in the order of their given numbers.
     pub fn new(rows: impl IntoIterator<Item = (Option<usize>, Role)>) -> Self {
-        Self::with_opponents(rows, |_| 0)
+        Self::with_majority(rows, |_| 0)
     }
 
     /// Like [`Self::new`], for clusters that also hold `majority(cluster)` rows of other classes.
-    pub fn with_opponents(
+    pub fn with_majority(
         rows: impl IntoIterator<Item = (Option<usize>, Role)>,
         majority: impl Fn(usize) -> usize,
     ) -> Self {

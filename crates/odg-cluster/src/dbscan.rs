@@ -1,46 +1,30 @@
 use std::sync::Mutex;
 
 use odg_core::parallel::lock;
-use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
+use odg_core::{Float, Footprint, Points, Result, Seed, part};
 use odg_neighbors::{CachedIndex, Hit, Lists};
 
 use crate::components::Components;
 use crate::{Clusterer, Clustering, Role};
 
-/// DBSCAN (Ester, Kriegel, Sander and Xu, 1996), in memory linear in the rows whatever `eps` is.
-///
-/// A row with `min_pts` rows at a distance of at most `eps`, itself included, is core. Core rows
-/// within `eps` of each other share a cluster. Any other row within `eps` of a core row is a
-/// border row, and joins the cluster of the nearest such row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Dbscan {
-    eps: Option<f64>,
-    min_pts: usize,
+part! {
+    /// DBSCAN, with core, border and noise rows.
+    ///
+    /// It follows Ester, Kriegel, Sander and Xu (1996), in memory linear in the rows whatever `eps`
+    /// is. A row with `min_pts` rows at a distance of at most `eps`, itself included, is core. Core
+    /// rows within `eps` of each other share a cluster. Any other row within `eps` of a core row is
+    /// a border row, and joins the cluster of the nearest such row.
+    #[part("dbscan", footprint = |_| Footprint::NOTHING)]
+    pub struct Dbscan {
+        /// DBSCAN's radius; auto makes 60% of the rows core.
+        eps: Option<f64> = None => Positive,
+        /// The rows within `eps`, counting the row itself, that make it core.
+        min_pts: usize = 4 => AtLeast(1),
+    }
 }
-
-part!(Dbscan, "dbscan", [eps, min_pts], |_| Footprint::NOTHING);
 
 /// With `eps` taken from the data, this share of the rows is core.
 const CORE_QUANTILE: f64 = 0.6;
-
-impl Default for Dbscan {
-    /// `eps` from the data, and `min_pts` 4.
-    fn default() -> Self {
-        Self { eps: None, min_pts: 4 }
-    }
-}
-
-impl Dbscan {
-    /// Sets the radius. `None` takes the 0.6 quantile of the radii that would make each row core.
-    pub fn eps(self, eps: impl Into<Option<f64>>) -> Result<Self> {
-        Ok(Self { eps: eps.into().map(|eps| param::positive("eps", eps)).transpose()?, ..self })
-    }
-
-    /// Sets how many rows within the radius make a row core, counting the row itself.
-    pub fn min_pts(self, min_pts: usize) -> Result<Self> {
-        Ok(Self { min_pts: param::count("min_pts", min_pts)?, ..self })
-    }
-}
 
 impl<F: Float> Clusterer<F> for Dbscan {
     fn cluster(&self, rows: &CachedIndex<'_, F>, _: Points<'_, F>, _: Seed) -> Result<Clustering> {

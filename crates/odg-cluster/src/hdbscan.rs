@@ -1,48 +1,24 @@
 use ndarray::{Array2, Axis};
-use odg_core::{Error, Float, Footprint, Matrix, Points, Result, Seed, param, part};
+use odg_core::{Error, Float, Footprint, Matrix, Points, Result, Seed, part};
 use odg_neighbors::{CachedIndex, Distinct};
 use petal_clustering::{Fit, HDbscan};
 
 use crate::petal_metric::PetalMetric;
 use crate::{Clusterer, Clustering, Role};
 
-/// HDBSCAN (Campello, Moulavi and Sander, 2013), from the crate `petal-clustering`.
-///
-/// A clustered row is a border row if its GLOSH outlier score is above `border_score`. Identical
-/// rows count once.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Hdbscan {
-    min_pts: usize,
-    min_cluster_size: usize,
-    border_score: f64,
-}
-
-part!(Hdbscan, "hdbscan", [min_pts, min_cluster_size, border_score], |_| Footprint::NOTHING);
-
-impl Default for Hdbscan {
-    /// `min_pts` 4, `min_cluster_size` 5 and `border_score` 0.5.
-    fn default() -> Self {
-        Self { min_pts: 4, min_cluster_size: 5, border_score: 0.5 }
-    }
-}
-
-impl Hdbscan {
-    /// Sets how many rows, counting the row itself, measure a row's density.
-    pub fn min_pts(self, min_pts: usize) -> Result<Self> {
-        Ok(Self { min_pts: param::count("min_pts", min_pts)?, ..self })
-    }
-
-    /// Sets the size of the smallest cluster.
-    pub fn min_cluster_size(self, min_cluster_size: usize) -> Result<Self> {
-        if min_cluster_size < 2 {
-            return Err(Error::parameter("min_cluster_size", "at least 2", min_cluster_size));
-        }
-        Ok(Self { min_cluster_size, ..self })
-    }
-
-    /// Sets the outlier score, from 0 to 1, above which a clustered row is a border row.
-    pub fn border_score(self, border_score: f64) -> Result<Self> {
-        Ok(Self { border_score: param::fraction("border_score", border_score)?, ..self })
+part! {
+    /// HDBSCAN; a high outlier score makes a border row.
+    ///
+    /// This is the method of Campello, Moulavi and Sander (2013), from the crate `petal-clustering`.
+    /// The score is GLOSH. Identical rows count once.
+    #[part("hdbscan", footprint = |_| Footprint::NOTHING)]
+    pub struct Hdbscan {
+        /// The rows, counting the row itself, that measure its density.
+        min_pts: usize = 4 => AtLeast(1),
+        /// The size of the smallest cluster.
+        min_cluster_size: usize = 5 => AtLeast(2),
+        /// The outlier score above which a clustered row is a border row.
+        border_score: f64 = 0.5 => Between(0.0, 1.0),
     }
 }
 

@@ -1,4 +1,4 @@
-use odg_core::{Float, Footprint, Matrix, Points, Result, Seed, parallel, param, part};
+use odg_core::{Float, Footprint, Matrix, Points, Result, Seed, parallel, part};
 use odg_neighbors::{CachedIndex, Context};
 use rand::RngExt;
 use rand::seq::index;
@@ -6,17 +6,21 @@ use rand::seq::index;
 use crate::partition::Partition;
 use crate::{Clusterer, Clustering};
 
-/// k-means: Lloyd's iteration from a k-means++ start (Arthur and Vassilvitskii, 2007). Every row
-/// is core. Large inputs are fitted on a sample, and then all rows are assigned.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct KMeans {
-    clusters: usize,
-    with_opponents: bool,
+part! {
+    /// k-means; every row is core.
+    ///
+    /// It is Lloyd's iteration from a k-means++ start (Arthur and Vassilvitskii, 2007). Large inputs
+    /// are fitted on a sample, and then all rows are assigned.
+    #[part("k-means", footprint = |part| {
+        if part.with_opponents { Footprint::EVERYTHING } else { Footprint::NOTHING }
+    })]
+    pub struct KMeans {
+        /// The number of clusters.
+        clusters: usize = 8 => AtLeast(1),
+        /// Whether the other classes' rows are clustered too.
+        with_opponents: bool = false,
+    }
 }
-
-part!(KMeans, "k-means", [clusters, with_opponents], |part| {
-    if part.with_opponents { Footprint::EVERYTHING } else { Footprint::NOTHING }
-});
 
 const MAX_ROUNDS: usize = 50;
 /// The iteration ends once no more than one row in this many changes its cluster.
@@ -36,13 +40,7 @@ pub struct Centroids<F> {
 impl KMeans {
     /// Looks for this many clusters, or for one per row if there are fewer rows.
     pub fn new(clusters: usize) -> Result<Self> {
-        Ok(Self { clusters: param::count("clusters", clusters)?, with_opponents: false })
-    }
-
-    /// Whether the other classes' rows are clustered too, as k-means SMOTE has it.
-    #[must_use]
-    pub fn with_opponents(self, with_opponents: bool) -> Self {
-        Self { with_opponents, ..self }
+        Self::default().clusters(clusters)
     }
 
     /// Fits the centres to `points`.

@@ -1,24 +1,28 @@
 use odg_core::parallel::Flags;
-use odg_core::{Float, Footprint, Points, Result, Seed, param, part};
+use odg_core::{Float, Points, Result, Seed, part};
 use odg_neighbors::CachedIndex;
 
 use crate::{Clusterer, Clustering, Role};
 
-/// ProWSyn's layers (Barua, Islam and Murase, 2013). Cluster 0 holds the rows that are among some
-/// majority row's `k` nearest; cluster 1 those that are once cluster 0 is gone, and so on. The last
-/// takes what is left. Every row is core.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ProximityLevels {
-    k: usize,
-    levels: usize,
+part! {
+    /// Layers by distance from the majority.
+    ///
+    /// These are ProWSyn's levels (Barua, Islam and Murase, 2013). Cluster 0 holds the rows that are
+    /// among some majority row's `k` nearest; cluster 1 those that are once cluster 0 is gone, and so
+    /// on. The last takes what is left. Every row is core.
+    #[part("proximity-levels")]
+    pub struct ProximityLevels {
+        /// The minority rows that each majority row puts into a layer.
+        k: usize = 5 => AtLeast(1),
+        /// The number of layers.
+        levels: usize = 5 => AtLeast(1),
+    }
 }
 
-part!(ProximityLevels, "proximity-levels", [k, levels], |_| Footprint::EVERYTHING);
-
 impl ProximityLevels {
-    /// At most `levels` layers, peeled off by each majority row's `k` nearest rows.
+    /// At most `levels` layers, each of the majority rows' `k` nearest rows.
     pub fn new(k: usize, levels: usize) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)?, levels: param::count("levels", levels)? })
+        Self::default().k(k)?.levels(levels)
     }
 }
 

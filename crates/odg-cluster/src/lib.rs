@@ -14,17 +14,23 @@
 mod clustering;
 mod components;
 mod dbscan;
+#[cfg(feature = "hdbscan")]
 mod hdbscan;
 mod kmeans;
 mod levels;
 mod partition;
+#[cfg(feature = "hdbscan")]
 mod petal_metric;
 
+odg_core::built_in! { Clusterer<F>:
+    dbscan::Dbscan,
+    #[cfg(feature = "hdbscan")] hdbscan::Hdbscan,
+    kmeans::KMeans,
+    levels::ProximityLevels,
+}
+
 pub use clustering::{Clustering, Role};
-pub use dbscan::Dbscan;
-pub use hdbscan::Hdbscan;
-pub use kmeans::{Centroids, KMeans};
-pub use levels::ProximityLevels;
+pub use kmeans::Centroids;
 pub use {odg_core, odg_neighbors};
 
 use odg_core::{Control, Float, Matrix, Metric, Part, Points, Result, Scaling, Seed, Space};
@@ -64,6 +70,8 @@ pub trait Clusterer<F: Float>: Part {
         self.cluster(&indexed, Points::select(rows, &[])?, Seed(0))
     }
 }
+
+odg_core::kind!(Clusterer, "clusterer");
 
 impl<F: Float, P: Clusterer<F> + ?Sized> Clusterer<F> for std::sync::Arc<P> {
     fn cluster(

@@ -36,6 +36,6 @@ impl<F: Float> Clusterer<F> for Partition {
         };
         let labels =
             points.ids(0..points.len()).into_iter().map(label).collect::<Result<Vec<_>>>()?;
-        Ok(Clustering::with_opponents(labels, |cluster| others[cluster]))
+        Ok(Clustering::with_majority(labels, |cluster| others[cluster]))
     }
 }

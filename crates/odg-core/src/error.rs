@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 /// The result of anything in odg that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -53,6 +55,22 @@ impl Error {
     /// A part that failed, or broke its trait's contract.
     pub fn part(part: impl ToString, problem: impl ToString) -> Self {
         Self::Part { part: part.to_string(), problem: problem.to_string() }
+    }
+
+    /// A name in a recipe that is not among the `known` ones. The message suggests the nearest.
+    pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut seen = BTreeSet::new();
+        let names = Vec::from_iter(known.into_iter().filter(|known| seen.insert(*known)));
+        let name: String = name.chars().take(80).collect();
+        let likeness = |known: &str| strsim::jaro_winkler(&name.to_lowercase(), known);
+        let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let hint = nearest.filter(|known| likeness(known) > 0.7);
+        let hint = hint.map_or(String::new(), |known| format!(" Did you mean `{known}`?"));
+        let choices = match names[..] {
+            [] => "There are none".to_owned(),
+            _ => format!("Choose from: {}", names.join(", ")),
+        };
+        Self::Recipe(format!("unknown {what} `{name}`.{hint} {choices}."))
     }
 
     /// Succeeds when there are as many `what` as expected.

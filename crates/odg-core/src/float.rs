@@ -1,5 +1,7 @@
 use std::fmt::{Debug, Display};
 
+use crate::{Error, Result};
+
 /// A type that rows are stored in: `f32` or `f64`. Arithmetic on rows runs in `f64` for both.
 pub trait Float: bytemuck::Pod + PartialOrd + Debug + Display + Into<f64> + Send + Sync {
     /// The gap between 1 and the next larger value.
@@ -12,6 +14,20 @@ pub trait Float: bytemuck::Pod + PartialOrd + Debug + Display + Into<f64> + Send
 
     /// Whether the value is neither infinite nor NaN.
     fn is_finite(self) -> bool;
+
+    /// Whether all of `values` are finite.
+    #[inline]
+    fn all_finite(values: &[Self]) -> bool {
+        // Without an early exit the loop vectorises.
+        values.iter().fold(true, |all, value| all & value.is_finite())
+    }
+
+    /// A matrix of zeros, or an error if it does not fit. The system hands out its pages only as
+    /// they are first written, so the threads that fill it share that cost.
+    fn zeros(rows: usize, columns: usize) -> Result<Vec<Self>> {
+        let values = rows.checked_mul(columns).and_then(|len| bytemuck::try_zeroed_vec(len).ok());
+        values.ok_or(Error::OutputTooLarge { rows, columns })
+    }
 
     /// The same value as an `f64`.
     #[inline(always)]

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::param::Choice;
+use crate::{Footprint, Spec};
 
 /// What all parts have in common. `impl Part for MyPart {}` is enough for a part of your own.
 pub trait Part: fmt::Debug + Send + Sync {
@@ -27,24 +27,159 @@ impl<P: Part + ?Sized> Part for Arc<P> {
     }
 }
 
-/// Implements [`Part`] for a type whose fields are its parameters.
+/// Declares a part, with each parameter's name, type, default, limits and meaning in one place.
+///
+/// The part gets `Default`, [`Part`], a setter for each parameter, and what a registry needs to
+/// build and list it. A setter returns a `Result` if its parameter has [limits](crate::param::Limits).
+/// Listings show the first paragraph of each doc comment. With no `footprint`, the part may look at
+/// any row.
 ///
 /// ```
-/// # use odg_core::{Footprint, Part, part};
-/// #[derive(Debug)]
-/// struct Nearby {
-///     k: usize,
+/// use odg_core::{Footprint, Part, part};
+///
+/// part! {
+///     /// Looks at the rows nearby.
+///     #[part("nearby", footprint = |part| Footprint::nearest(part.k))]
+///     pub struct Nearby {
+///         /// The number of nearest rows.
+///         k: usize = 5 => AtLeast(1),
+///     }
 /// }
-/// part!(Nearby, "nearby", [k], |part| Footprint::nearest(part.k));
 ///
-/// assert_eq!(Nearby { k: 3 }.spec().get("k"), Some(&3.into()));
+/// assert_eq!(Nearby::default().k(3)?.spec().get("k"), Some(&3.into()));
+/// assert!(Nearby::default().k(0).is_err());
+/// # Ok::<(), odg_core::Error>(())
 /// ```
+///
+/// A part that holds other parts is written as `struct Name<F>`, and gets no setters.
+///
+/// For a struct that you write yourself, `part!(Nearby, "nearby", [k], |part| …)` implements only
+/// [`Part`]. That suits a part which holds data, and so cannot come from a recipe.
 #[macro_export]
 macro_rules! part {
-    ($type:ty, $name:literal, [$($field:ident),*], $footprint:expr) => {
-        impl $crate::Part for $type {
+    ($(#[doc = $doc:literal])+ #[part($($head:tt)+)] $vis:vis struct $type:ident;) => {
+        $(#[doc = $doc])+
+        #[derive(Debug, Clone, Copy, PartialEq, Default)]
+        $vis struct $type;
+
+        $crate::part!(@declare $type, [$($doc)+], ($($head)+), []);
+    };
+    ($(#[doc = $doc:literal])+ #[part($($head:tt)+)] $vis:vis struct $type:ident {
+        $($(#[doc = $meaning:literal])+
+        $key:ident: $of:ty = $default:expr $(=> $limits:expr)?),+ $(,)?
+    }) => {
+        $(#[doc = $doc])+
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        $vis struct $type {
+            $($key: $of),+
+        }
+
+        impl Default for $type {
+            fn default() -> Self {
+                Self::DEFAULT
+            }
+        }
+
+        #[allow(dead_code)]
+        impl $type {
+            /// The part with each parameter at its default.
+            pub const DEFAULT: Self = Self { $($key: $default),+ };
+
+            /// The parameters, in the order of their declaration.
+            pub fn values(self) -> ($($of,)+) {
+                ($(self.$key,)+)
+            }
+
+            $($crate::part!(@setter [$($meaning)+] $key: $of = $default $(=> $limits)?);)+
+        }
+
+        $crate::part!(@declare $type, [$($doc)+], ($($head)+),
+            [$([$($meaning)+] $key: $of $(=> $limits)?),+]);
+    };
+    ($(#[doc = $doc:literal])+ #[part($($head:tt)+)] $vis:vis struct $type:ident<$float:ident> {
+        $($(#[doc = $meaning:literal])+
+        $shown:vis $key:ident: $of:ty = $default:expr $(=> $limits:expr)?),+
+        $(; $state:ident: $state_type:ty)? $(,)?
+    }) => {
+        $(#[doc = $doc])+
+        #[derive(Debug, Clone)]
+        $vis struct $type<$float> {
+            $($(#[doc = $meaning])+ $shown $key: $of,)+
+            $($state: $state_type,)?
+        }
+
+        impl<$float: $crate::Float> Default for $type<$float> {
+            fn default() -> Self {
+                Self { $($key: $default,)+ $($state: Default::default())? }
+            }
+        }
+
+        $crate::part!(@declare $type<$float>, [$($doc)+], ($($head)+),
+            [$([$($meaning)+] $key: $of $(=> $limits)?),+]);
+    };
+
+    (@setter [$($meaning:literal)+] $key:ident: $of:ty = $default:expr) => {
+        $(#[doc = $meaning])+
+        #[doc = concat!("\n\nThe default is `", stringify!($default), "`.")]
+        #[must_use]
+        pub fn $key(mut self, $key: $of) -> Self {
+            self.$key = $key;
+            self
+        }
+    };
+    (@setter [$($meaning:literal)+] $key:ident: $of:ty = $default:expr => $limits:expr) => {
+        $(#[doc = $meaning])+
+        #[doc = concat!("\n\nThe default is `", stringify!($default), "`, and the limits are `")]
+        #[doc = concat!(stringify!($limits), "`.")]
+        pub fn $key(mut self, $key: impl $crate::param::Argument<$of>) -> $crate::Result<Self> {
+            self.$key = $crate::part!(@limits $limits).check(stringify!($key), $key.value())?;
+            Ok(self)
+        }
+    };
+    (@limits) => { $crate::param::Limits::Any };
+    (@limits $limits:expr) => {{
+        use $crate::param::Limits::*;
+        $limits
+    }};
+    (@declare $type:ident $(<$float:ident>)?, $docs:tt, ($name:literal), $params:tt) => {
+        $crate::part!(@declare $type $(<$float>)?, $docs,
+            ($name, footprint = |_| $crate::Footprint::EVERYTHING), $params);
+    };
+    (@declare $type:ident $(<$float:ident>)?, [$($doc:literal)+],
+        ($name:literal, footprint = $footprint:expr),
+        [$([$($meaning:literal)+] $key:ident: $of:ty $(=> $limits:expr)?),*]
+    ) => {
+        $crate::part!(@part ($($float)?) $type$(<$float>)?, $name, [$($key),*], $footprint);
+
+        impl$(<$float: $crate::Float>)? $crate::Declared for $type$(<$float>)? {
+            const DOC: &'static str = concat!($($doc, "\n"),+);
+
+            fn params() -> Vec<$crate::param::ParamInfo> {
+                vec![$($crate::param::ParamInfo::new::<$of>(
+                    stringify!($key),
+                    concat!($($meaning, "\n"),+),
+                    $crate::part!(@limits $($limits)?),
+                )),*]
+            }
+
+            #[allow(unused_mut, unused_variables)]
+            fn configure(
+                mut self,
+                spec: &$crate::Spec,
+                parts: &$crate::Catalogue,
+            ) -> $crate::Result<Self> {
+                $(if let Some(value) = spec.get(stringify!($key)) {
+                    let value = $crate::param::Parameter::read(stringify!($key), value, parts)?;
+                    self.$key = $crate::part!(@limits $($limits)?).check(stringify!($key), value)?;
+                })*
+                Ok(self)
+            }
+        }
+    };
+    (@part ($($float:ident)?) $type:ty, $name:literal, [$($key:ident),*], $footprint:expr) => {
+        impl$(<$float: $crate::Float>)? $crate::Part for $type {
             fn spec(&self) -> $crate::Spec {
-                $crate::Spec::new($name)$(.with(stringify!($field), self.$field))*
+                $crate::Spec::new($name)$(.with(stringify!($key), Clone::clone(&self.$key)))*
             }
 
             fn footprint(&self) -> $crate::Footprint {
@@ -53,162 +188,7 @@ macro_rules! part {
             }
         }
     };
-}
-
-/// The majority rows that can affect a part's result.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Footprint {
-    /// Each minority row's nearest majority rows, up to this many.
-    pub nearest: usize,
-    /// The same, for a part that only counts them: if so many are nearer to a row than the rest of
-    /// its class, any of those will do.
-    pub opposition: usize,
-    /// As `opposition`, for border rows alone.
-    pub border: usize,
-    /// The majority rows inside each minority row's sphere of this energy.
-    pub energy: f64,
-    /// All of them, wherever they lie.
-    pub everything: bool,
-}
-
-impl Footprint {
-    /// The part looks at the minority alone.
-    pub const NOTHING: Self =
-        Self { nearest: 0, opposition: 0, border: 0, energy: 0.0, everything: false };
-    /// The part may look at any row.
-    pub const EVERYTHING: Self = Self { everything: true, ..Self::NOTHING };
-
-    /// The part looks at each minority row's `k` nearest rows.
-    pub fn nearest(k: usize) -> Self {
-        Self { nearest: k, ..Self::NOTHING }
-    }
-
-    /// The part counts the majority rows among each minority row's `k` nearest rows.
-    pub fn opposition(k: usize) -> Self {
-        Self { opposition: k, ..Self::NOTHING }
-    }
-
-    /// The part looks at each border row's `k` nearest rows, unless all of them are majority rows.
-    pub fn border(k: usize) -> Self {
-        Self { border: k, ..Self::NOTHING }
-    }
-
-    /// The footprint that covers both.
-    #[must_use]
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            nearest: self.nearest.max(other.nearest),
-            opposition: self.opposition.max(other.opposition),
-            border: self.border.max(other.border),
-            energy: self.energy.max(other.energy),
-            everything: self.everything || other.everything,
-        }
-    }
-}
-
-/// A part's name and parameters as plain data.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Spec {
-    /// The part's name.
-    pub name: String,
-    /// Its parameters, in a fixed order.
-    pub params: Vec<(String, Value)>,
-}
-
-impl Spec {
-    /// A part with no parameters yet.
-    pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), params: Vec::new() }
-    }
-
-    /// Sets a parameter.
-    #[must_use]
-    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
-        match self.params.iter_mut().find(|(name, _)| name == key) {
-            Some((_, old)) => *old = value.into(),
-            None => self.params.push((key.to_owned(), value.into())),
-        }
-        self
-    }
-
-    /// The value of a parameter.
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        self.params.iter().find(|(name, _)| name == key).map(|(_, value)| value)
-    }
-}
-
-/// The value of a parameter.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Value {
-    /// A whole number.
-    Integer(i64),
-    /// Any other number.
-    Number(f64),
-    /// A switch.
-    Flag(bool),
-    /// A name, or `auto` for a value that is chosen from the data.
-    Text(String),
-    /// A part within a part.
-    Part(Spec),
-}
-
-impl Value {
-    /// The text that stands for a value chosen from the data.
-    pub const AUTO: &'static str = "auto";
-
-    /// Reads a value as it is typed on a command line.
-    pub fn parse(text: &str) -> Self {
-        let text = text.trim();
-        let typed = text.parse().map(Self::Integer).or_else(|_| text.parse().map(Self::Number));
-        let flag = || text.to_ascii_lowercase().parse().map(Self::Flag);
-        typed.or_else(|_| flag()).unwrap_or_else(|_| Self::Text(text.to_owned()))
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Integer(value) => value.fmt(f),
-            Self::Number(value) => value.fmt(f),
-            Self::Flag(value) => value.fmt(f),
-            Self::Text(value) => value.fmt(f),
-            Self::Part(spec) => spec.name.fmt(f),
-        }
-    }
-}
-
-impl From<usize> for Value {
-    fn from(value: usize) -> Self {
-        Self::Integer(value.try_into().unwrap_or(i64::MAX))
-    }
-}
-
-impl From<f64> for Value {
-    fn from(value: f64) -> Self {
-        Self::Number(value)
-    }
-}
-
-impl From<bool> for Value {
-    fn from(value: bool) -> Self {
-        Self::Flag(value)
-    }
-}
-
-impl From<Spec> for Value {
-    fn from(spec: Spec) -> Self {
-        Self::Part(spec)
-    }
-}
-
-impl<C: Choice> From<C> for Value {
-    fn from(choice: C) -> Self {
-        Self::Text(choice.name().to_owned())
-    }
-}
-
-impl<T: Into<Value>> From<Option<T>> for Value {
-    fn from(value: Option<T>) -> Self {
-        value.map_or_else(|| Self::Text(Self::AUTO.to_owned()), Into::into)
-    }
+    ($type:ty, $name:literal, [$($key:ident),*], $footprint:expr) => {
+        $crate::part!(@part () $type, $name, [$($key),*], $footprint);
+    };
 }

@@ -10,6 +10,17 @@ crate::choice! {
     }
 }
 
+impl Metric {
+    /// Whether differences are squared before they are summed.
+    #[inline(always)]
+    pub fn squares(self) -> bool {
+        match self {
+            Self::Euclidean => true,
+            Self::L1 => false,
+        }
+    }
+}
+
 crate::choice! {
     /// How columns are scaled for distances. Output rows are always in the original units.
     pub enum Scaling {
@@ -26,6 +37,7 @@ crate::choice! {
 /// fixed order in `f64`, so every machine and index finds the same neighbours.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Space {
+    scaling: Scaling,
     metric: Metric,
     /// Column factors that bring the widest column near 1, so that squares stay representable.
     weights: Vec<f64>,
@@ -48,12 +60,17 @@ impl Space {
             }
         };
         let varies = ranges.widths().map(|width| width > 0.0).collect();
-        Self { metric, weights, unit, varies, ranges: ranges.clone() }
+        Self { scaling, metric, weights, unit, varies, ranges: ranges.clone() }
     }
 
     /// The space of the rows of `matrix`, which must be finite.
     pub fn fit<F: Float>(matrix: Matrix<'_, F>, scaling: Scaling, metric: Metric) -> Result<Self> {
         Ok(Self::new(&Ranges::of(matrix)?, scaling, metric))
+    }
+
+    /// How the columns are scaled.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
     }
 
     /// The metric.
@@ -87,9 +104,12 @@ impl Space {
         self.unit
     }
 
-    /// The distance between two rows.
+    /// The distance between two rows. It is NaN unless both have this space's columns.
     #[inline(always)]
     pub fn distance<A: Float, B: Float>(&self, a: &[A], b: &[B]) -> f64 {
+        if a.len() != self.weights.len() || b.len() != self.weights.len() {
+            return f64::NAN;
+        }
         self.unit * self.measure(a, b, b, |a, b, _, weight| (a - b) * weight)
     }
 

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use odg_core::{Error, Ranges, Result, RowId, parallel};
+use odg_core::{Attribute, Error, Ranges, Result, RowId, parallel};
 
 use crate::{Feature, Features, Levels, Summary};
 
@@ -94,6 +94,34 @@ impl Encoder {
     /// The matrix columns of each feature.
     pub fn spans(&self) -> &[Range<usize>] {
         &self.spans
+    }
+
+    /// Describes the columns of the matrix of `rows`; `None` is every row.
+    pub fn attributes(
+        &self,
+        features: &Features,
+        rows: Option<&[RowId]>,
+    ) -> Result<Vec<Attribute>> {
+        Error::check_length("features", self.spans.len(), features.columns().len())?;
+        let (count, mut attributes, mut first) = (count(features, rows)?, Vec::new(), 0);
+        let mut groups = features.groups.iter().filter(|group| !group.is_empty()).peekable();
+        while let Some(feature) = features.columns().get(first) {
+            let group = groups.next_if(|group| group.start == first);
+            let end = group.map_or(first + 1, |group| group.end.min(self.spans.len()));
+            let mut imputed = Vec::new();
+            for feature in &features.columns()[first..end] {
+                if let Feature::Number(values) = feature {
+                    let is_missing = |&at: &RowId| values[row(rows, at as usize)].is_nan();
+                    imputed.extend((0..count as RowId).filter(is_missing));
+                }
+            }
+            imputed.sort_unstable();
+            let is_nominal = group.is_some() || matches!(feature, Feature::Category { .. });
+            let columns = self.spans[first].start..self.spans[end - 1].end;
+            attributes.push(Attribute { columns, is_nominal, imputed });
+            first = end;
+        }
+        Ok(attributes)
     }
 
     /// The matrix of `rows`, row after row; `None` is every row.

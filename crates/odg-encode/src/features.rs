@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use odg_core::{Error, Float, Result};
 
 /// The code of a missing category.
@@ -58,6 +60,8 @@ impl Feature {
 pub struct Features {
     names: Vec<String>,
     columns: Vec<Feature>,
+    /// The positions of the columns in each one-hot group.
+    pub(crate) groups: Vec<Range<usize>>,
 }
 
 impl Features {
@@ -69,7 +73,34 @@ impl Features {
             Error::check_length("rows in every column", rows, column.rows())?;
             column.check(name, position)?;
         }
-        Ok(Self { names, columns })
+        Ok(Self { names, columns, groups: Vec::new() })
+    }
+
+    /// Says that each of these ranges of 0/1 columns is one category, already one-hot encoded.
+    #[must_use]
+    pub fn with_one_hot_groups(self, groups: Vec<Range<usize>>) -> Self {
+        Self { groups, ..self }
+    }
+
+    /// Adds the rows of `more`, which must have the same kinds of column.
+    pub fn append(&mut self, more: &Self) -> Result<()> {
+        let levels = |column: &Feature| match column {
+            Feature::Number(_) => None,
+            Feature::Category { levels, .. } => Some(*levels),
+        };
+        if !self.columns.iter().map(levels).eq(more.columns.iter().map(levels)) {
+            return Err(Error::parameter("features", "of the same kinds", "another"));
+        }
+        for pair in self.columns.iter_mut().zip(&more.columns) {
+            match pair {
+                (Feature::Number(all), Feature::Number(more)) => all.extend(more),
+                (Feature::Category { codes: all, .. }, Feature::Category { codes, .. }) => {
+                    all.extend(codes);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// The number of rows.

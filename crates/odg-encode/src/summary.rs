@@ -51,10 +51,14 @@ impl Summary {
 
     /// Takes in the numbers of `other`.
     pub fn merge(&mut self, other: &Self) {
-        self.count += other.count;
+        // A summary may have come from elsewhere, as bytes, so no sum is trusted to fit.
+        self.count = self.count.saturating_add(other.count);
         self.low = self.low.min(other.low);
         self.high = self.high.max(other.high);
-        other.bins.iter().for_each(|(&bin, sum)| *self.bins.entry(bin).or_default() += sum);
+        for (&bin, &sum) in &other.bins {
+            let total = self.bins.entry(bin).or_default();
+            *total = total.saturating_add(sum);
+        }
         self.bins.retain(|_, sum| *sum != 0);
     }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use odg::{Dataset, Patch};
-use odg_core::{Control, Error, Matrix, Ranges, Result, RowId, Seed};
+use odg_core::{Attribute, Control, Error, Matrix, Ranges, Result, RowId, Seed};
 use odg_encode::Encoder;
 
 use crate::folds::Folds;
@@ -34,6 +34,7 @@ pub(crate) struct Fold<'a> {
     scaled_test: Vec<f64>,
     counts: Vec<usize>,
     ranges: Ranges,
+    attributes: Vec<Attribute>,
     seed: Seed,
     control: Control,
 }
@@ -59,6 +60,7 @@ impl<'a> Fold<'a> {
         let counts = class_counts(&train.classes, data.names().len())?;
         let (scaled_test, control) = (scale(test.values.clone(), &ranges), control.clone());
         Ok(Self {
+            attributes: encoder.attributes(data.features(), Some(&train_rows))?,
             data,
             train_rows,
             test_rows,
@@ -117,10 +119,12 @@ impl<'a> Fold<'a> {
 
     /// What `method` does to the training rows.
     pub fn patch(&self, method: &Method) -> Result<Patch<f64>> {
-        let resampler = method.resampler.clone().seed(self.seed.0).control(self.control.clone());
-        resampler.apply(&self.dataset()?, &method.recipe().target()).map_err(|error| match error {
-            Error::Cancelled => error,
-            error => Error::part(method.name(), error),
+        let seeded = method.clone().with_seed(self.seed.0).with_control(&self.control);
+        seeded.apply(&self.dataset()?.with_attributes(self.attributes.clone())).map_err(|error| {
+            match error {
+                Error::Cancelled => error,
+                error => Error::part(method.name(), error),
+            }
         })
     }
 
@@ -142,8 +146,7 @@ impl<'a> Fold<'a> {
         if !full.removed().is_empty() {
             return self.resample(method);
         }
-        let (wanted, columns) =
-            (method.recipe().target().additions(&self.counts), self.ranges.low().len());
+        let (wanted, columns) = (method.target().additions(&self.counts), self.ranges.low().len());
         let mut rows = self.train.clone();
         for (&row, values) in full.moved().iter().zip(full.moved_values().chunks_exact(columns)) {
             rows.values[row as usize * columns..][..columns].copy_from_slice(values);

@@ -1,4 +1,4 @@
-use odg_core::{Error, Matrix, Result, param};
+use odg_core::{Error, Matrix, Result, param::Limits};
 
 use crate::stats::highest;
 
@@ -13,7 +13,9 @@ impl Probabilities {
     /// Takes rows of `classes` values each, every one from 0 to 1.
     pub fn new(values: Vec<f64>, classes: usize) -> Result<Self> {
         Matrix::new(&values, classes)?;
-        values.iter().try_for_each(|&value| param::fraction("probability", value).map(drop))?;
+        values.iter().try_for_each(|&value| {
+            Limits::Between(0.0, 1.0).check("probability", value).map(drop)
+        })?;
         Ok(Self { values, classes })
     }
 
@@ -71,10 +73,10 @@ impl Probabilities {
         Error::check_length("trained class counts", self.classes, trained.len())?;
         Error::check_length("original class counts", self.classes, original.len())?;
         let factor = |(&trained, &original): (&f64, &f64)| {
-            let trained = param::non_negative("trained", trained)?;
-            let original = param::non_negative("original", original)?;
+            let trained = Limits::NonNegative.check("trained", trained)?;
+            let original = Limits::NonNegative.check("original", original)?;
             let factor = if trained > 0.0 { original / trained } else { 0.0 };
-            param::non_negative("original / trained", factor)
+            Limits::NonNegative.check("original / trained", factor)
         };
         let factors = trained.iter().zip(original).map(factor).collect::<Result<Vec<_>>>()?;
         let votes = self.values.iter().zip(factors.iter().cycle()).map(|(p, factor)| p * factor);

@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use odg_core::{Error, Result, RowId, Seed, param};
+use odg_core::{Error, Result, RowId, Seed, param::Limits};
 use rand::seq::SliceRandom;
 
 /// One division of the rows into a test part and a training part, which is all the rest.
@@ -85,12 +85,12 @@ impl Splitter {
 
     /// Tests on every choice of `p` rows, or of `p` groups. With 1 this is leave-one-out.
     pub fn leave_out(p: usize) -> Result<Self> {
-        Ok(Self::new(Design::LeaveOut(param::count("leave-out", p)?)))
+        Ok(Self::new(Design::LeaveOut(Limits::AtLeast(1).check("leave-out", p)?)))
     }
 
     /// Splits `repeats` times, each after a new shuffle. Leaving out has no shuffle to repeat.
     pub fn repeated(self, repeats: usize) -> Result<Self> {
-        Ok(Self { repeats: param::count("repeats", repeats)?, ..self })
+        Ok(Self { repeats: Limits::AtLeast(1).check("repeats", repeats)?, ..self })
     }
 
     /// Ignores the classes, instead of giving every part its share of each.

@@ -1,6 +1,6 @@
 //! Tests that tell a real difference between methods from noise.
 
-use odg_core::{Error, Result, param};
+use odg_core::{Error, Result, param::Limits};
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::gamma::checked_gamma_ur;
 
@@ -47,7 +47,7 @@ impl Difference {
         Error::check_length("paired scores", a.len(), b.len())?;
         check_scores(a)?;
         check_scores(b)?;
-        let overlap = param::non_negative("overlap", overlap)?;
+        let overlap = Limits::NonNegative.check("overlap", overlap)?;
         let differences: Vec<_> = a.iter().zip(b).map(|(a, b)| a - b).collect();
         let (Spread { mean, std }, pairs) = (Spread::of(&differences), a.len() as f64);
         let error = std * (1.0 / pairs + overlap).sqrt();

@@ -1,32 +1,21 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
-use odg_core::{Fallback, Float, Footprint, Result, parallel, param, part};
+use odg_core::{Fallback, Float, Footprint, Result, parallel, part};
 use odg_scene::{Role, Scene};
 
 use crate::factor::Gaussian;
 use crate::{Draw, SampleGenerator, by_block, normal, seeding, shifted};
 
-/// ODG's generator. Σ is the sample covariance of a cluster's n core rows, or of all its n rows if
-/// fewer than `min_core` are core. A core row draws from N(their mean, Σ), and any other row from
-/// N(the row itself, Σ/n). Noise rows count as one more cluster.
-#[derive(Debug, Clone, Copy)]
-pub struct ClusterGaussian {
-    min_core: usize,
-}
-
-part!(ClusterGaussian, "cluster-gaussian", [min_core], |_| Footprint::NOTHING);
-
-impl Default for ClusterGaussian {
-    /// `min_core` 5.
-    fn default() -> Self {
-        Self { min_core: 5 }
-    }
-}
-
-impl ClusterGaussian {
-    /// Sets how many core rows a cluster needs for Σ to come from them alone.
-    pub fn min_core(self, min_core: usize) -> Result<Self> {
-        Ok(Self { min_core: param::count("min_core", min_core)? })
+part! {
+    /// From the Gaussian of the parent's cluster.
+    ///
+    /// This is ODG's generator. Σ is the sample covariance of a cluster's n core rows, or of all its
+    /// n rows if fewer than `min_core` are core. A core row draws from N(their mean, Σ), and any
+    /// other row from N(the row itself, Σ/n). Noise rows count as one more cluster.
+    #[part("cluster-gaussian", footprint = |_| Footprint::NOTHING)]
+    pub struct ClusterGaussian {
+        /// The core rows that a cluster needs for its covariance to come from them alone.
+        min_core: usize = 5 => AtLeast(1),
     }
 }
 

@@ -1,4 +1,4 @@
-use odg_core::{Float, Footprint, Result, Rng, Space, param, part};
+use odg_core::{Float, Footprint, Result, Rng, Space, part};
 use odg_scene::{Scene, random_direction};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -17,34 +17,29 @@ odg_core::choice! {
     }
 }
 
-/// Geometric SMOTE's generator: a uniform point in the ball from the parent to a surface row, with
-/// one side folded over and the width squeezed.
-#[derive(Debug, Clone, Copy)]
-pub struct Geometric {
-    k: usize,
-    surface: Surface,
-    truncation: f64,
-    deformation: f64,
+part! {
+    /// In a folded, squeezed ball around the parent.
+    ///
+    /// This is Geometric SMOTE's generator. The ball reaches from the parent to a surface row. By
+    /// default, draws are uniform in the half of it that faces that row.
+    #[part("geometric",
+        footprint = |part| Footprint::nearest(usize::from(part.surface != Surface::Minority)))]
+    pub struct Geometric {
+        /// The number of nearest minority rows from which the surface row is picked.
+        k: usize = 5 => AtLeast(1),
+        /// The row that bounds the ball.
+        surface: Surface = Surface::Combined,
+        /// The side of the ball to keep, from -1 (far) through 0 (all) to 1 (near).
+        truncation: f64 = 1.0 => Between(-1.0, 1.0),
+        /// How far the ball is squeezed towards a line.
+        deformation: f64 = 0.0 => Between(0.0, 1.0),
+    }
 }
 
-part!(Geometric, "geometric", [k, surface, truncation, deformation], |part| {
-    Footprint::nearest(usize::from(part.surface != Surface::Minority))
-});
-
 impl Geometric {
-    /// Starts with `truncation` 1 and `deformation` 0: the half ball that faces the surface row.
+    /// Bounds the ball by this kind of `surface` row.
     pub fn new(k: usize, surface: Surface) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)?, surface, truncation: 1.0, deformation: 0.0 })
-    }
-
-    /// Sets the side to keep: 1 the half facing the surface row, 0 the whole ball, −1 the far half.
-    pub fn truncation(self, truncation: f64) -> Result<Self> {
-        Ok(Self { truncation: param::between("truncation", truncation, -1.0, 1.0)?, ..self })
-    }
-
-    /// Sets the squeeze: 0 leaves a ball, and 1 a line.
-    pub fn deformation(self, deformation: f64) -> Result<Self> {
-        Ok(Self { deformation: param::fraction("deformation", deformation)?, ..self })
+        Self::default().surface(surface).k(k)
     }
 
     /// Writes an offset within the region around `axis`, the offset of the surface row.

@@ -4,17 +4,20 @@ use rand::RngExt;
 
 use crate::{Draw, SampleGenerator, by_block, seeding};
 
-/// CCR's generator: a random direction from the parent, and a distance uniform up to its radius.
-/// A row with no sphere is copied.
-#[derive(Debug, Clone, Copy)]
-pub struct InSphere {
-    reach: Reach,
+part! {
+    /// Inside the parent's sphere.
+    ///
+    /// This is CCR's generator: a random direction from the parent, and a distance that is uniform up
+    /// to the radius. A row with no sphere is copied.
+    #[part("in-sphere", footprint = |part| part.reach.footprint())]
+    pub struct InSphere {
+        /// Which rows have spheres, and how large they are.
+        reach: Reach = Reach::ENERGY,
+    }
 }
 
-part!(InSphere, "in-sphere", [reach], |part| part.reach.footprint());
-
 impl InSphere {
-    /// Takes the radii from `reach`.
+    /// Takes the spheres from `reach`.
     pub fn new(reach: Reach) -> Self {
         Self { reach }
     }

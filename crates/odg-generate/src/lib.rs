@@ -2,26 +2,57 @@
 //!
 //! A generator prepares once for a scene, where it may fail, and then fills blocks of rows, where
 //! it cannot. Blocks are filled on many threads, each with a random stream of its own.
+//!
+//! A generator also runs alone. This draws three rows from each of the two minority rows:
+//!
+//! ```
+//! use odg_generate::{SampleGenerator, Samples, Segment};
+//!
+//! let rows = ndarray::array![[0.0, 0.0], [1.0, 0.0], [2.0, 0.0], [5.0, 1.0], [6.0, 2.0]];
+//! let samples = Samples::new(&rows, &["no", "no", "no", "yes", "yes"])?;
+//! let new = Segment::default().generate(&samples.scene()?, &[3, 3])?;
+//! assert_eq!(new.dim(), (6, 2));
+//! assert!(new.column(0).iter().all(|x| (5.0..=6.0).contains(x)));
+//! # Ok::<(), odg_core::Error>(())
+//! ```
 
 mod cluster_gaussian;
+mod draw;
 mod factor;
 mod geometric;
 mod in_sphere;
 mod local_gaussian;
+mod new_rows;
 mod per_role;
 mod plain;
 mod segment;
+mod value_difference;
+mod vote;
 
-pub use cluster_gaussian::ClusterGaussian;
-pub use geometric::{Geometric, Surface};
-pub use in_sphere::InSphere;
-pub use local_gaussian::LocalGaussian;
-pub use per_role::PerRole;
-pub use plain::{Duplicate, Marginals, Smoothed};
-pub use segment::{Among, ClusterSegment, Segment};
+odg_core::built_in! { SampleGenerator<F>:
+    segment::Segment,
+    segment::ClusterSegment,
+    cluster_gaussian::ClusterGaussian,
+    local_gaussian::LocalGaussian,
+    in_sphere::InSphere,
+    geometric::Geometric,
+    plain::Duplicate,
+    plain::Smoothed,
+    plain::Marginals,
+    vote::VotedSegment,
+    vote::Voted,
+    per_role::PerRole<F>,
+}
 
-use odg_core::{Fallback, Float, Part, Result, Rng, RowId};
-use odg_scene::Scene;
+pub use draw::{Block, Draw, by_block, by_row};
+pub use geometric::Surface;
+pub use new_rows::NewRows;
+pub use odg_scene::{Reach, Samples, Scene};
+pub use segment::Among;
+pub use {odg_core, odg_scene};
+
+use ndarray::Array2;
+use odg_core::{Fallback, Float, Part, Result, Rng};
 
 /// A way to draw new rows.
 pub trait SampleGenerator<F: Float>: Part {
@@ -36,62 +67,14 @@ pub trait SampleGenerator<F: Float>: Part {
     fn depth(&self) -> usize {
         0
     }
-}
 
-/// A generator that is ready to draw.
-pub trait Draw<F: Float>: Send + Sync {
-    /// Writes one finite row for each parent, taking all randomness from `rng`.
-    fn fill(&self, block: Block<'_, F>, rng: &mut Rng);
-}
-
-/// Some new rows, waiting for their values.
-pub struct Block<'a, F> {
-    /// Each row's parent, by position in the minority. Only rows with a count above 0 occur.
-    pub parents: &'a [usize],
-    /// The values, row after row.
-    pub values: &'a mut [F],
-    /// The id of the second row that each was drawn towards, if any. All start as `None`.
-    pub partners: &'a mut [Option<RowId>],
-}
-
-impl<F> Block<'_, F> {
-    /// The number of columns.
-    pub fn columns(&self) -> usize {
-        (self.values.len() / self.parents.len().max(1)).max(1)
-    }
-
-    /// Calls `draw(parent, values)` for each row in turn, and records the partner that it returns.
-    #[inline(always)]
-    pub fn each(self, mut draw: impl FnMut(usize, &mut [F]) -> Option<RowId>) {
-        let columns = self.columns();
-        let rows = self.values.chunks_exact_mut(columns);
-        for ((&parent, values), partner) in self.parents.iter().zip(rows).zip(self.partners) {
-            *partner = draw(parent, values);
-        }
+    /// Draws `counts[row]` new rows from each minority row, in the order of their parents.
+    fn generate(&self, scene: &Scene<'_, F>, counts: &[usize]) -> Result<Array2<F>> {
+        NewRows::prepare(self, scene, counts)?.to_array()
     }
 }
 
-/// Makes a [`Draw`] from a closure that fills a block.
-pub fn by_block<'s, F: Float>(
-    fill: impl Fn(Block<'_, F>, &mut Rng) + Send + Sync + 's,
-) -> Box<dyn Draw<F> + 's> {
-    struct Closure<C>(C);
-
-    impl<F: Float, C: Fn(Block<'_, F>, &mut Rng) + Send + Sync> Draw<F> for Closure<C> {
-        fn fill(&self, block: Block<'_, F>, rng: &mut Rng) {
-            self.0(block, rng);
-        }
-    }
-
-    Box::new(Closure(fill))
-}
-
-/// Makes a [`Draw`] from a closure `(parent, rng, values)` that writes one row and returns its partner.
-pub fn by_row<'s, F: Float>(
-    draw: impl Fn(usize, &mut Rng, &mut [F]) -> Option<RowId> + Send + Sync + 's,
-) -> Box<dyn Draw<F> + 's> {
-    by_block(move |block, rng| block.each(|parent, values| draw(parent, rng, values)))
-}
+odg_core::kind!(SampleGenerator, "generator");
 
 /// The minority rows that seed anything.
 pub fn seeding(counts: &[usize]) -> Vec<usize> {

@@ -1,62 +1,37 @@
-use odg_core::{Float, Footprint, Points, Result, Rng, param, part};
+use odg_core::{Float, Footprint, Points, Result, Rng, part};
 use odg_scene::{Hit, Scene};
 use rand::RngExt;
 
 use crate::{Draw, SampleGenerator, by_block, normal, note_if_alone, shifted};
 
-/// Draws μ + `pull`·(x − μ) + `spread`·N(0, S), where μ and S are the mean and sample covariance
-/// of the parent x and its nearest minority rows.
-#[derive(Debug, Clone, Copy)]
-pub struct LocalGaussian {
-    neighbors: usize,
-    pull: f64,
-    spread: f64,
-    pool: Option<usize>,
-    bounded: bool,
+part! {
+    /// From the Gaussian of the parent and its neighbours.
+    ///
+    /// It draws μ + `pull`·(x − μ) + `spread`·N(0, S), where μ and S are the mean and sample
+    /// covariance of the parent x and its nearest minority rows.
+    #[part("local-gaussian", footprint = |_| Footprint::NOTHING)]
+    pub struct LocalGaussian {
+        /// The number of nearest minority rows that shape a draw.
+        neighbors: usize = 3 => AtLeast(1),
+        /// Where draws are centred: 0 on the local mean, 1 on the parent.
+        pull: f64 = 0.6 => Between(0.0, 1.0),
+        /// The draws' deviation, as a multiple of the local one.
+        spread: f64 = 0.8 => Between(0.0, 100.0),
+        /// If above `neighbors`, draws pick those from up to this many; auto follows the class size.
+        ///
+        /// Each draw takes a width between √`pool` and `pool`, uniformly on a log scale, and picks its
+        /// neighbours from that many nearest rows, with replacement. `None` takes 1 + 2√n for n rows,
+        /// and at most 16.
+        pool: Option<usize> = Some(0) => AtLeast(0),
+        /// Whether draws are kept within each column's range over all classes.
+        bounded: bool = false => Any,
+    }
 }
 
-part!(LocalGaussian, "local-gaussian", [neighbors, pull, spread, pool, bounded], |_| {
-    Footprint::NOTHING
-});
-
-/// A larger pool made the search dearer and the models no better.
+/// A larger pool made the search slower and the models no better.
 const LARGEST_AUTOMATIC_POOL: usize = 16;
 
-impl Default for LocalGaussian {
-    /// The 3 nearest rows, `pull` 0.6 and `spread` 0.8.
-    fn default() -> Self {
-        Self { neighbors: 3, pull: 0.6, spread: 0.8, pool: Some(0), bounded: false }
-    }
-}
-
 impl LocalGaussian {
-    /// Sets how many near rows join the parent.
-    pub fn neighbors(self, neighbors: usize) -> Result<Self> {
-        Ok(Self { neighbors: param::count("neighbors", neighbors)?, ..self })
-    }
-
-    /// Sets where draws are centred: 0 on the local mean, 1 on the parent.
-    pub fn pull(self, pull: f64) -> Result<Self> {
-        Ok(Self { pull: param::fraction("pull", pull)?, ..self })
-    }
-
-    /// Sets the draws' deviation, as a multiple of the local one.
-    pub fn spread(self, spread: f64) -> Result<Self> {
-        Ok(Self { spread: param::between("spread", spread, 0.0, 100.0)?, ..self })
-    }
-
-    /// Mixes narrow and wide neighbourhoods, if `pool` is above `neighbors`. Each draw then takes a
-    /// width between √`pool` and `pool`, uniformly on a log scale, and picks its neighbours from
-    /// that many nearest rows, with replacement. `None` takes 1 + 2√n for n rows, and at most 16.
-    pub fn pool(self, pool: impl Into<Option<usize>>) -> Result<Self> {
-        Ok(Self { pool: pool.into(), ..self })
-    }
-
-    /// Sets whether draws are kept within each column's range over all classes.
-    pub fn bounded(self, bounded: bool) -> Result<Self> {
-        Ok(Self { bounded, ..self })
-    }
-
     /// Writes the step from `origin` to a draw. N(0, S) is a combination of the centred rows with
     /// normal weights, so the step combines those to the neighbours, and S is never formed.
     #[inline(always)]

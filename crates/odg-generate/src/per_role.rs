@@ -1,16 +1,26 @@
 use std::sync::Arc;
 
 use odg_core::param::Choice;
-use odg_core::{Float, Footprint, Part, Result, Spec};
+use odg_core::{Float, Result, part};
 use odg_scene::{Role, Scene};
 
-use crate::{Block, Draw, SampleGenerator, by_block};
+use crate::{Block, ClusterGaussian, Draw, SampleGenerator, Segment, by_block};
 
-/// A generator for each role: the parent's role decides which one draws.
-#[derive(Debug, Clone)]
-pub struct PerRole<F> {
-    /// In the order of [`Role::ALL`].
-    generators: [Arc<dyn SampleGenerator<F>>; 3],
+part! {
+    /// A generator for each role.
+    ///
+    /// The parent's role decides which one draws.
+    #[part("per-role", footprint = |part| {
+        part.core.footprint().and(part.border.footprint()).and(part.noise.footprint())
+    })]
+    pub struct PerRole<F> {
+        /// The generator for core rows.
+        core: Arc<dyn SampleGenerator<F>> = Arc::new(ClusterGaussian::default()),
+        /// The generator for border rows.
+        border: Arc<dyn SampleGenerator<F>> = Arc::new(ClusterGaussian::default()),
+        /// The generator for noise rows.
+        noise: Arc<dyn SampleGenerator<F>> = Arc::new(Segment::default()),
+    }
 }
 
 impl<F: Float> PerRole<F> {
@@ -20,24 +30,13 @@ impl<F: Float> PerRole<F> {
         border: impl SampleGenerator<F> + 'static,
         noise: impl SampleGenerator<F> + 'static,
     ) -> Self {
-        Self { generators: [Arc::new(core), Arc::new(border), Arc::new(noise)] }
-    }
-}
-
-impl<F: Float> Part for PerRole<F> {
-    fn spec(&self) -> Spec {
-        let parts = Role::ALL.iter().zip(&self.generators);
-        parts.fold(Spec::new("per-role"), |spec, (role, part)| spec.with(role.name(), part.spec()))
-    }
-
-    fn footprint(&self) -> Footprint {
-        self.generators.iter().map(Part::footprint).fold(Footprint::NOTHING, Footprint::and)
+        Self { core: Arc::new(core), border: Arc::new(border), noise: Arc::new(noise) }
     }
 }
 
 impl<F: Float> SampleGenerator<F> for PerRole<F> {
     fn depth(&self) -> usize {
-        self.generators.iter().map(SampleGenerator::depth).fold(0, usize::max)
+        self.core.depth().max(self.border.depth()).max(self.noise.depth())
     }
 
     fn prepare<'s>(
@@ -47,7 +46,7 @@ impl<F: Float> SampleGenerator<F> for PerRole<F> {
     ) -> Result<Box<dyn Draw<F> + 's>> {
         let roles = scene.clustering()?.roles();
         let mut draws = Vec::new();
-        for (&role, generator) in Role::ALL.iter().zip(&self.generators) {
+        for (&role, generator) in Role::ALL.iter().zip([&self.core, &self.border, &self.noise]) {
             let own =
                 roles.iter().zip(counts).map(|(&of, &count)| if of == role { count } else { 0 });
             let own: Vec<usize> = own.collect();

@@ -1,17 +1,17 @@
 //! Generators that need no neighbours.
 
-use odg_core::{Float, Footprint, Result, param, part};
+use odg_core::{Float, Footprint, Result, part};
 use odg_scene::Scene;
 use rand::RngExt;
 
 use crate::factor::Spread;
 use crate::{Draw, SampleGenerator, by_row, normal, note_if_alone};
 
-/// Copies the parent.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Duplicate;
-
-part!(Duplicate, "duplicate", [], |_| Footprint::NOTHING);
+part! {
+    /// A copy of the parent.
+    #[part("duplicate", footprint = |_| Footprint::NOTHING)]
+    pub struct Duplicate;
+}
 
 impl<F: Float> SampleGenerator<F> for Duplicate {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
@@ -23,11 +23,11 @@ impl<F: Float> SampleGenerator<F> for Duplicate {
     }
 }
 
-/// Takes each column from a minority row of its own, picked at random.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Marginals;
-
-part!(Marginals, "marginals", [], |_| Footprint::NOTHING);
+part! {
+    /// Each column from a random row of the class.
+    #[part("marginals", footprint = |_| Footprint::NOTHING)]
+    pub struct Marginals;
+}
 
 impl<F: Float> SampleGenerator<F> for Marginals {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
@@ -42,19 +42,22 @@ impl<F: Float> SampleGenerator<F> for Marginals {
     }
 }
 
-/// ROSE's smoothed bootstrap: the parent plus normal noise in each column, whose deviation is the
-/// class's own times `shrinkage`·(4 / ((d + 2)·n))^(1 / (d + 4)), for n rows of d columns.
-#[derive(Debug, Clone, Copy)]
-pub struct Smoothed {
-    shrinkage: f64,
+part! {
+    /// The parent plus normal noise.
+    ///
+    /// This is ROSE's smoothed bootstrap. In each column, the deviation is the class's own times
+    /// `shrinkage`·(4 / ((d + 2)·n))^(1 / (d + 4)), for n rows of d columns.
+    #[part("smoothed", footprint = |_| Footprint::NOTHING)]
+    pub struct Smoothed {
+        /// The size of the noise; 1 is Silverman's bandwidth.
+        shrinkage: f64 = 1.0 => NonNegative,
+    }
 }
 
-part!(Smoothed, "smoothed", [shrinkage], |_| Footprint::NOTHING);
-
 impl Smoothed {
-    /// A `shrinkage` of 1 is Silverman's bandwidth, and 0 copies the parent.
+    /// A `shrinkage` of 0 copies the parent.
     pub fn new(shrinkage: f64) -> Result<Self> {
-        Ok(Self { shrinkage: param::non_negative("shrinkage", shrinkage)? })
+        Self::default().shrinkage(shrinkage)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Generators that draw on the segment between two rows.
 
-use odg_core::{Fallback, Float, Footprint, Matrix, Points, Result, Rng, RowId, param, part};
+use odg_core::{Fallback, Float, Footprint, Matrix, Points, Result, Rng, RowId, part};
 use odg_scene::Scene;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -19,28 +19,30 @@ odg_core::choice! {
     }
 }
 
-/// SMOTE's generator: a uniform point between the parent and one of its `k` nearest rows.
-#[derive(Debug, Clone, Copy)]
-pub struct Segment {
-    k: usize,
-    among: Among,
-    opponent_step: f64,
+part! {
+    /// Between the parent and a near row.
+    ///
+    /// This is SMOTE's generator. The point is uniform on the segment.
+    #[part("segment", footprint = |part| {
+        if part.among == Among::All { Footprint::nearest(part.k) } else { Footprint::NOTHING }
+    })]
+    pub struct Segment {
+        /// The number of nearest rows to draw towards.
+        k: usize = 5 => AtLeast(1),
+        /// Where those rows are looked for.
+        among: Among = Among::Minority,
+        /// How much of the way to a majority row a draw may go.
+        ///
+        /// Below 1, each such draw first takes a limit of its own, uniformly up to this one.
+        /// Borderline-SMOTE 2 takes 0.5.
+        opponent_step: f64 = 1.0 => Between(0.0, 1.0),
+    }
 }
-
-part!(Segment, "segment", [k, among, opponent_step], |part| {
-    if part.among == Among::All { Footprint::nearest(part.k) } else { Footprint::NOTHING }
-});
 
 impl Segment {
     /// Draws towards one of the `k` nearest rows `among` some.
     pub fn new(k: usize, among: Among) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)?, among, opponent_step: 1.0 })
-    }
-
-    /// Sets how much of the way to a majority row a draw may go. Below 1, each such draw first takes
-    /// a limit of its own, uniformly up to `step`. Borderline-SMOTE 2 takes 0.5.
-    pub fn opponent_step(self, step: f64) -> Result<Self> {
-        Ok(Self { opponent_step: param::fraction("opponent_step", step)?, ..self })
+        Self::default().among(among).k(k)
     }
 
     /// The ids of the rows that each seeding row may draw towards.
@@ -101,12 +103,13 @@ impl<F: Float> SampleGenerator<F> for Segment {
     }
 }
 
-/// ProWSyn's generator: a uniform point between the parent and any other row of its cluster.
-/// Noise rows pair with each other.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct ClusterSegment;
-
-part!(ClusterSegment, "cluster-segment", [], |_| Footprint::NOTHING);
+part! {
+    /// Between the parent and any row of its cluster.
+    ///
+    /// This is ProWSyn's generator. Noise rows pair with each other.
+    #[part("cluster-segment", footprint = |_| Footprint::NOTHING)]
+    pub struct ClusterSegment;
+}
 
 impl<F: Float> SampleGenerator<F> for ClusterSegment {
     fn prepare<'s>(
@@ -133,7 +136,7 @@ impl<F: Float> SampleGenerator<F> for ClusterSegment {
 }
 
 #[inline(always)]
-fn between<F: Float>(
+pub(crate) fn between<F: Float>(
     matrix: Matrix<'_, F>,
     parent: RowId,
     partner: Option<RowId>,

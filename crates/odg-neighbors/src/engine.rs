@@ -8,25 +8,24 @@ use odg_core::{Control, Error, Float, Footprint, Points, Result, Space, part};
 
 use crate::collector::{Goal, Search};
 use crate::distinct::Copies;
-use crate::forest::{FilterKind, Forest};
+use crate::filter::FilterKind;
+use crate::forest::Forest;
 use crate::index::others;
 use crate::sweep::{prefilter_suffices, sweep};
 use crate::{Hit, Lists, NeighborIndex, Searcher};
 
-/// Up to this many varying columns, kd-trees are the faster filter.
-const KD_COLUMNS: usize = 3;
 /// Sorting the points into cells costs about as much as sweeping this many queries past them.
 const SWEEP_QUERIES: usize = 640;
 /// The same, where a prefilter decides nearly every pair.
 const PREFILTERED_QUERIES: usize = 3_200;
 
 macro_rules! index {
-    ($(#[$doc:meta])* $type:ident, $name:literal, $choose:expr) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default)]
-        pub struct $type;
-
-        part!($type, $name, [], |_| Footprint::NOTHING);
+    ($(#[doc = $doc:literal])+ $type:ident, $name:literal, $choose:expr) => {
+        part! {
+            $(#[doc = $doc])+
+            #[part($name, footprint = |_| Footprint::NOTHING)]
+            pub struct $type;
+        }
 
         impl<F: Float> NeighborIndex<F> for $type {
             fn build<'a>(
@@ -44,8 +43,11 @@ macro_rules! index {
     };
 }
 
+#[cfg(feature = "kd-tree")]
 index! {
-    /// kd-trees, for few columns. Past eight it stays exact, but slows towards brute force.
+    /// kd-trees, for few columns.
+    ///
+    /// Past eight columns it stays exact, but slows towards brute force.
     KdTree, "kd-tree", |_| (FilterKind::KdTree, 0)
 }
 
@@ -55,11 +57,8 @@ index! {
 }
 
 index! {
-    /// The faster of [`KdTree`] and [`Gemm`] for the data and the batch. The hits are the same.
-    Auto, "auto", |space: &Space| {
-        let varying = (0..space.columns()).filter(|&column| space.varies(column)).count();
-        (if varying <= KD_COLUMNS { FilterKind::KdTree } else { FilterKind::Tile }, SWEEP_QUERIES)
-    }
+    /// The faster index for the data and the batch.
+    Auto, "auto", |space| (FilterKind::fastest(space), SWEEP_QUERIES)
 }
 
 struct Engine<'a, F> {
@@ -98,8 +97,8 @@ impl<F: Float> Engine<'_, F> {
         {
             sweep(search, &self.control)
         } else {
-            cached(&self.forest, || Ok(Forest::new(points, space, self.kind)))?
-                .search(search, &self.control)
+            let forest = cached(&self.forest, || Ok(Forest::new(points, space, self.kind)))?;
+            forest.search(search, &self.control)
         }
     }
 }

@@ -1,66 +1,40 @@
-//! Search for many queries. Points and queries are both sorted into cells. A cell gets its filter only when the first query reaches it.
+//! Search for many queries. Points and queries are both sorted into cells.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use odg_core::parallel::{self, lock};
-use odg_core::{Control, Error, Float, Metric, Points, Result, RowId, Space};
+use odg_core::{Control, Float, Points, Result, RowId, Space};
 
 use crate::collector::{Collector, Goal, Search};
 use crate::distinct::{Copies, collapse};
-use crate::kd::{self, KdCell};
-use crate::partition::{Node, Partition};
-
+use crate::filter::{Cells, FilterKind};
+use crate::partition::Partition;
 use crate::tile::Tile;
 use crate::walk::{Block, Walk};
 
 /// From this many columns on, a product costs enough that using it for both its tiles pays.
 const MIRROR_COLUMNS: usize = 12;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FilterKind {
-    KdTree,
-    Tile,
-}
-
-pub(crate) enum Filter {
-    KdTree(KdCell),
-    Tile(Tile),
-}
-
 pub(crate) struct Forest {
-    kind: FilterKind,
+    cells: Cells,
     copies: Copies,
-    pub partition: Partition,
-    filters: Vec<OnceLock<Result<Filter>>>,
 }
 
 impl Forest {
     pub fn new<F: Float>(points: Points<'_, F>, space: &Space, kind: FilterKind) -> Self {
-        let cell_size = match kind {
-            FilterKind::KdTree => kd::CELL_SIZE,
-            // With no matrix product to feed, smaller cells skip more rows at little cost.
-            FilterKind::Tile if space.metric() == Metric::L1 => Tile::CAPACITY / 3,
-            FilterKind::Tile => Tile::CAPACITY,
-        };
         let (firsts, copies) = collapse(points);
-        let partition = Partition::new(points, space, firsts, cell_size);
-        Self {
-            kind,
-            copies,
-            filters: partition.cells().map(|_| OnceLock::new()).collect(),
-            partition,
-        }
+        Self { cells: Cells::new(points, space, firsts, kind), copies }
     }
 
     pub fn search<F: Float>(&self, search: Search<'_, F>, control: &Control) -> Result<()> {
         let Search { points, queries, space, goal, .. } = search;
         let search = Search { point_copies: &self.copies, ..search };
-        if self.kind == FilterKind::Tile && queries.is(&points) {
+        if self.cells.kind == FilterKind::Tile && queries.is(&points) {
             let mirror = matches!(goal, Goal::Nearest { .. })
-                && space.metric() == Metric::Euclidean
+                && space.metric().squares()
                 && space.columns() >= MIRROR_COLUMNS;
             let search = Search { query_copies: &self.copies, ..search };
-            self.run(search, self.partition.cells().collect(), mirror, control)
+            self.run(search, self.cells.partition.cells().collect(), mirror, control)
         } else if points.len() <= Tile::CAPACITY {
             let in_order: Vec<RowId> = (0..queries.len() as RowId).collect();
             self.run(search, in_order.chunks(Tile::CAPACITY).collect(), false, control)
@@ -89,7 +63,7 @@ impl Forest {
         // A mirror with loose bounds would measure many far rows, so all blocks get theirs first.
         let mirrors =
             parallel::try_map(0..if mirror { blocks.len() } else { 0 }, work, |number| {
-                let mut walk = Walk::new(self, start(number), None, control);
+                let mut walk = Walk::new(&self.cells, start(number), None, control);
                 walk.go_home()?;
                 Ok(Mutex::new(Some(walk.pause())))
             })?;
@@ -98,28 +72,10 @@ impl Forest {
             control.check()?;
             let waiting = mirrors.get(number).and_then(|block| lock(block).take());
             let mirrors = mirror.then_some((number, &mirrors[..]));
-            Walk::new(self, waiting.unwrap_or_else(|| start(number)), mirrors, control).finish()?;
+            Walk::new(&self.cells, waiting.unwrap_or_else(|| start(number)), mirrors, control)
+                .finish()?;
             advance(blocks[number].len())
         };
         parallel::try_map(0..blocks.len(), work, walk).map(drop)
-    }
-
-    pub fn filter<F: Float>(
-        &self,
-        search: Search<'_, F>,
-        cell: usize,
-        node: &Node,
-    ) -> Result<&Filter> {
-        let (Search { points, space, .. }, rows) = (search, self.partition.cell(cell));
-        // Building a filter uses no threads, so waiting for another thread's cannot deadlock.
-        let filter = self.filters[cell].get_or_init(|| match self.kind {
-            FilterKind::KdTree => {
-                KdCell::new(points, space, rows, &node.bounds).map(Filter::KdTree)
-            }
-            FilterKind::Tile => {
-                Ok(Filter::Tile(Tile::new(points, space, rows, node.centre.clone())))
-            }
-        });
-        filter.as_ref().map_err(Error::clone)
     }
 }

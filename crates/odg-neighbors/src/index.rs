@@ -98,6 +98,8 @@ pub(crate) fn others<F: Float>(
     }
 }
 
+odg_core::kind!(NeighborIndex, "index");
+
 impl<F: Float, P: NeighborIndex<F> + ?Sized> NeighborIndex<F> for std::sync::Arc<P> {
     fn build<'a>(
         &self,

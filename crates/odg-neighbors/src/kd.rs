@@ -75,8 +75,7 @@ impl KdCell {
             let slack = 2.0 * size * f64::from(f32::EPSILON) + 1e-18;
             let reach = |bound: f64| {
                 let reach = ((bound / space.unit() + 1e-150) * self.scale + slack) * (1.0 + 1e-5);
-                (if metric == Metric::Euclidean { reach * reach } else { reach } as f32)
-                    .min(f32::MAX)
+                (if metric.squares() { reach * reach } else { reach } as f32).min(f32::MAX)
             };
             if let Goal::Nearest { k, .. } = collector.search.goal {
                 // One more than needed shows whether a tie or a rounding error can hide another hit.

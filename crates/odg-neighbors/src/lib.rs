@@ -23,9 +23,11 @@ mod cached_index;
 mod collector;
 mod distinct;
 mod engine;
+mod filter;
 mod forest;
 mod gather;
 mod index;
+#[cfg(feature = "kd-tree")]
 mod kd;
 mod lists;
 mod partition;
@@ -38,9 +40,14 @@ mod sweep;
 mod tile;
 mod walk;
 
+odg_core::built_in! { NeighborIndex<F>:
+    engine::Auto,
+    #[cfg(feature = "kd-tree")] engine::KdTree,
+    engine::Gemm,
+}
+
 pub use cached_index::{CachedIndex, Context};
 pub use distinct::Distinct;
-pub use engine::{Auto, Gemm, KdTree};
 pub use gather::reduce_hits;
 pub use index::{NeighborIndex, Searcher};
 pub use lists::{Hit, Lists};

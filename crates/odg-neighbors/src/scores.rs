@@ -1,6 +1,6 @@
 //! From a tile's approximate scores to the candidates that must be measured.
 
-use odg_core::{Float, Metric, RowId, Space};
+use odg_core::{Float, RowId, Space};
 
 use crate::collector::{Collector, Goal};
 use crate::simd::{Group, LANES, Lanes, kth_smallest, lower};
@@ -42,7 +42,7 @@ impl Ruler {
     /// For a tile with this `scale`, whose longest row has this length.
     pub fn new(space: &Space, scale: f64, longest: f64) -> Self {
         Self {
-            squares: space.metric() == Metric::Euclidean,
+            squares: space.metric().squares(),
             to_tile: scale / space.unit(),
             floor: 1e-150 * scale,
             share: error_share(space.columns()),

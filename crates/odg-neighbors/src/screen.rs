@@ -75,8 +75,7 @@ impl Screen {
         let (slack, margin) = (self.slack, 1.0 + error_share(space.columns()));
         let (to_block, radius) =
             (self.scale / space.unit(), node.radius / space.unit() * self.scale);
-        let (bounds, squares) =
-            (bounds.as_chunks::<LANES>().0, space.metric() == Metric::Euclidean);
+        let (bounds, squares) = (bounds.as_chunks::<LANES>().0, space.metric().squares());
         let given = active.to_vec();
         self.measure(
             node,

@@ -100,7 +100,7 @@ impl Tile {
                 }
                 let (scale, share, mut longest) =
                     (unit_scale(&offsets), error_share(columns), 0.0f32);
-                let squares = space.metric() == Metric::Euclidean;
+                let squares = space.metric().squares();
                 for (group, offsets) in offsets.chunks_exact(LANES * columns).enumerate() {
                     let mut lengths = [0.0; LANES];
                     for column in 0..columns {
@@ -202,7 +202,7 @@ impl Tile {
                     for (index, &slot) in slots.iter().enumerate() {
                         let length = scanner.lengths[index];
                         let scores = &mut scanner.scores[index * self.groups..][..self.groups];
-                        if space.metric() == Metric::L1 {
+                        if !space.metric().squares() {
                             let query = &scanner.packed[index * quads..].as_flattened()[..columns];
                             self.add_gaps(
                                 query,

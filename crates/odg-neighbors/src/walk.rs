@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use odg_core::{Control, Float, Result};
 
 use crate::collector::{Collector, Goal};
-use crate::forest::{Filter, Forest};
+use crate::filter::{Cells, Filter};
 use crate::partition::{Content, Node};
 use crate::screen::Screen;
 use crate::simd::{LANES, Lanes};
@@ -32,7 +32,7 @@ impl<'s, F: Float> Block<'s, F> {
 pub(crate) type Mirrors<'a, 's, F> = (usize, &'a [Mutex<Option<Block<'s, F>>>]);
 
 pub(crate) struct Walk<'a, 's, F> {
-    forest: &'a Forest,
+    cells: &'a Cells,
     block: Block<'s, F>,
     everyone: Vec<Lanes>,
     scanner: Scanner,
@@ -42,14 +42,14 @@ pub(crate) struct Walk<'a, 's, F> {
 
 impl<'a, 's, F: Float> Walk<'a, 's, F> {
     pub fn new(
-        forest: &'a Forest,
+        cells: &'a Cells,
         block: Block<'s, F>,
         mirrors: Option<Mirrors<'a, 's, F>>,
         control: &'a Control,
     ) -> Self {
         let scanner = Scanner::new(&block.collector);
         Self {
-            forest,
+            cells,
             everyone: Screen::all(block.collector.len()),
             block,
             scanner,
@@ -61,7 +61,7 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
     /// Takes each query to the cell that it seems to lie in, which gives it a tight bound early.
     pub fn go_home(&mut self) -> Result<()> {
         self.block.has_gone_home = true;
-        self.descend(&self.forest.partition.root, &self.everyone.clone())
+        self.descend(&self.cells.partition.root, &self.everyone.clone())
     }
 
     pub fn pause(self) -> Block<'s, F> {
@@ -75,7 +75,7 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
         {
             self.go_home()?;
         }
-        self.visit(&self.forest.partition.root, &self.everyone.clone())?;
+        self.visit(&self.cells.partition.root, &self.everyone.clone())?;
         self.block.collector.finish();
         Ok(())
     }
@@ -128,13 +128,16 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
 
     fn scan(&mut self, cell: usize, node: &Node, active: &[Lanes]) -> Result<()> {
         self.control.check()?;
-        let (rows, collector) = (self.forest.partition.cell(cell), &mut self.block.collector);
+        let (rows, collector) = (self.cells.partition.cell(cell), &mut self.block.collector);
         let mut slots = Vec::with_capacity(collector.len());
         for (first, lanes) in (0..).step_by(LANES).zip(active) {
             slots.extend(lanes.map(|lane| (first + lane) as u32));
         }
-        let tile = match self.forest.filter(collector.search, cell, node)? {
+        let filter = self.cells.filter(collector.search, cell, node)?;
+        #[allow(clippy::infallible_destructuring_match, reason = "kd-trees are optional")]
+        let tile = match filter {
             Filter::Tile(tile) => tile,
+            #[cfg(feature = "kd-tree")]
             Filter::KdTree(tree) => {
                 tree.scan(rows, collector, &slots);
                 return Ok(());

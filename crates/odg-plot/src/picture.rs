@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use odg::{Dataset, Patch, Role};
+use odg::{Dataset, Method, Patch, Role};
 use odg_core::{Error, Result};
 use plotters::prelude::*;
 
@@ -15,15 +15,14 @@ const PANEL: (u32, u32) = (720, 700);
 /// The data before resampling, and beside it after each of some methods.
 ///
 /// ```
-/// use odg::{Dataset, Matrix, Recipe, Target};
+/// use odg::{Dataset, Matrix, Method};
 /// use odg_plot::Picture;
 ///
 /// let rows = [0.0, 0.0, 1.0, 0.2, 0.3, 1.0, 0.5, 0.5, 2.0, 2.0, 2.5, 1.5];
 /// let data = Dataset::new(Matrix::new(&rows, 2)?, &[0, 0, 0, 0, 1, 1])?;
-/// let patch = Recipe::method("ccr")?.build()?.apply(&data, &Target::balanced())?;
 ///
 /// let mut picture = Picture::new(&data, &["x".into(), "y".into()], &["no".into(), "yes".into()])?;
-/// picture.add("CCR", &patch)?;
+/// picture.add_method(&Method::named("ccr")?)?;
 /// assert!(picture.svg()?.contains("sphere"));
 /// # Ok::<(), odg::Error>(())
 /// ```
@@ -58,6 +57,11 @@ impl<'a> Picture<'a> {
     /// Says what the data is, in a line above the panels.
     pub fn caption(&mut self, text: &str) {
         self.caption = Some(label(text, 60));
+    }
+
+    /// Runs `method` on the data, and adds a panel under its name.
+    pub fn add_method(&mut self, method: &Method) -> Result<()> {
+        self.add(method.name(), &method.apply(self.data)?)
     }
 
     /// Adds a panel for what `patch` does to the data.

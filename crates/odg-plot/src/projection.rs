@@ -76,7 +76,7 @@ impl Projection {
                 (f64::from(turn) / f64::from(OUTLINE_CORNERS) * std::f64::consts::TAU).sin_cos();
             let (across, up) = (cos / length(&x), sin / length(&y));
             let mut furthest: Vec<_> = x.iter().zip(&y).map(|(x, y)| across * x + up * y).collect();
-            if space.metric() == Metric::L1 {
+            if !space.metric().squares() {
                 let largest = furthest.iter().fold(0.0, |largest, value| value.abs().max(largest));
                 furthest
                     .iter_mut()

@@ -7,6 +7,7 @@ use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::{Field, Schema, SchemaRef};
 use arrow_select::concat::concat;
+use odg_table::Chunk;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyDict};
 
@@ -20,6 +21,16 @@ const STREAM: &CStr = c"arrow_array_stream";
 pub(crate) struct Batches {
     pub schema: SchemaRef,
     pub batches: Vec<RecordBatch>,
+}
+
+impl Batches {
+    /// The batches, the first of which starts at row `start` of its table.
+    pub fn chunks(&self, start: u64) -> impl Iterator<Item = Chunk> {
+        self.batches.iter().scan(start, |next, batch| {
+            let start = std::mem::replace(next, *next + batch.num_rows() as u64);
+            Some(Chunk::new(batch.clone(), start))
+        })
+    }
 }
 
 #[pymethods]

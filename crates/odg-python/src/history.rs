@@ -1,7 +1,8 @@
 //! What a run did, in a form that costs nothing for the rows that it left alone.
 
 use numpy::{Element, IntoPyArray, PyArray1};
-use odg::{Float, Patch, RowId};
+use odg::{Float, Origin, Patch, RowId};
+use odg_table::Resampled;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
@@ -22,18 +23,39 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn new<F: Float>(patch: &Patch<F>, report: &impl Serialize) -> Self {
-        let (clustered, roles) = patch.roles().iter().map(|&(row, role)| (row, role as u8)).unzip();
-        Self {
-            removed: patch.removed().to_vec(),
-            moved: patch.moved().to_vec(),
-            parents: patch.added().iter().map(|row| row.parent).collect(),
-            partners: patch.added().iter().map(|row| row.partner.unwrap_or(RowId::MAX)).collect(),
-            clustered,
-            roles,
-            report: serde_json::to_string(report),
-            warnings: patch.report().warnings(),
+    pub fn of_patch<F: Float>(patch: &Patch<F>) -> Self {
+        let new = patch.added().iter().map(|row| (row.parent, row.partner.unwrap_or(RowId::MAX)));
+        Self::new(patch, |id| id, patch.removed().to_vec(), new.unzip(), patch.report())
+    }
+
+    pub fn of_table(result: &Resampled, report: &impl Serialize) -> Self {
+        let all = || result.rows.iter().flat_map(|rows| &rows.provenance);
+        let (mut removed, mut next) = (Vec::new(), 0);
+        for row in all().take_while(|row| row.origin != Origin::Synthetic) {
+            removed.extend(next..row.parent as RowId);
+            next = row.parent as RowId + 1;
         }
+        removed.extend(next..result.report.rows as RowId);
+        let new = all().filter(|row| row.origin == Origin::Synthetic).map(|row| {
+            (row.parent as RowId, row.partner.map_or(RowId::MAX, |partner| partner as RowId))
+        });
+        let number = |id| result.plan.number(id) as RowId;
+        Self::new(result.plan.patch(), number, removed, new.unzip(), report)
+    }
+
+    /// `number` turns the ids in `patch` into input rows.
+    fn new<F: Float>(
+        patch: &Patch<F>,
+        number: impl Fn(RowId) -> RowId,
+        removed: Vec<RowId>,
+        (parents, partners): (Vec<RowId>, Vec<RowId>),
+        report: &impl Serialize,
+    ) -> Self {
+        let roles = patch.roles().iter().map(|&(id, role)| (number(id), role as u8));
+        let ((clustered, roles), report) = (roles.unzip(), serde_json::to_string(report));
+        let (moved, warnings) =
+            (patch.moved().iter().copied().map(number).collect(), patch.report().warnings());
+        Self { removed, moved, parents, partners, clustered, roles, report, warnings }
     }
 }
 

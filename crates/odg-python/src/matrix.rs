@@ -37,8 +37,8 @@ fn resample<'py, F: Float + Element>(
         let (values, columns) = rows.as_rows()?;
         let data =
             Dataset::new(Matrix::new(&values, columns)?, classes)?.with_names(&request.names);
-        let patch = request.resampler(control)?.apply(&data, &request.target())?;
-        let history = History::new(&patch, patch.report());
+        let patch = request.method(control)?.apply(&data)?;
+        let history = History::of_patch(&patch);
         Ok((patch.into_rows(&data)?, history))
     })?;
     let shape = [values.len() / rows.ncols(), rows.ncols()];

@@ -1,7 +1,6 @@
 use std::iter::zip;
 
-use odg::recipe::Catalogue;
-use odg::{Spec, Value};
+use odg::{PartInfo, Registry, Spec, Value};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyDict};
 
@@ -69,9 +68,9 @@ impl Recipe {
 
 /// Every part that a recipe can name, as its kind, its description and its dict.
 #[pyfunction]
-pub(crate) fn catalogue(py: Python<'_>) -> PyResult<Vec<(&str, &str, Bound<'_, PyDict>)>> {
-    let parts = Catalogue::new().map_err(value_error)?.parts;
-    parts.iter().map(|part| Ok((part.kind, part.about, to_dict(py, &part.defaults)?))).collect()
+pub(crate) fn catalogue(py: Python<'_>) -> PyResult<Vec<(&str, String, Bound<'_, PyDict>)>> {
+    let entry = |part: &PartInfo| Ok((part.kind, part.about.clone(), to_dict(py, &part.defaults)?));
+    Registry::default().catalogue().parts().iter().map(entry).collect()
 }
 
 fn to_dict<'py>(py: Python<'py>, spec: &Spec) -> PyResult<Bound<'py, PyDict>> {

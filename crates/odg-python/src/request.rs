@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use arrow_schema::Schema;
-use odg::{Control, Float, Resampler, Target};
-use odg_table::{Levels, Method, Options};
+use odg::{Control, Method, Target};
+use odg_table::Options;
 use pyo3::prelude::*;
 
 use crate::eager::from_fields;
@@ -24,22 +24,12 @@ pub(crate) struct Request {
 from_fields!(Request, getattr, [recipe, names, counts, filtered, seed, threads]);
 
 impl Request {
-    pub fn resampler<F: Float>(&self, control: &Control) -> odg::Result<Resampler<F>> {
-        Ok(self.recipe.get().0.build()?.seed(self.seed).control(control.clone()))
-    }
-
-    pub fn target(&self) -> Target<usize> {
-        let target = self.counts.clone().map_or(self.recipe.get().0.target(), Target::counts);
-        self.filtered.clone().into_iter().fold(target, Target::filtering)
-    }
-
-    pub fn method(&self, reading: &Reading, control: &Control) -> odg::Result<Method> {
-        let levels = match reading.levels.as_str() {
-            "smotenc" => Levels::Smotenc,
-            "smoten" => Levels::Smoten,
-            _ => Levels::Nearest,
-        };
-        Ok(Method { resampler: self.resampler(control)?, target: self.target(), levels })
+    pub fn method(&self, control: &Control) -> odg::Result<Method> {
+        let recipe = &self.recipe.get().0;
+        let target = self.counts.clone().map_or(recipe.target(), Target::counts);
+        let target = self.filtered.clone().into_iter().fold(target, Target::filtering);
+        let method = Method::new("sampler", recipe.clone())?;
+        Ok(method.with_target(target).with_seed(self.seed).with_control(control))
     }
 }
 
@@ -49,10 +39,9 @@ pub(crate) struct Reading {
     numeric: Vec<usize>,
     ignore: Vec<usize>,
     untyped: Vec<usize>,
-    levels: String,
 }
 
-from_fields!(Reading, getattr, [categorical, numeric, ignore, untyped, levels]);
+from_fields!(Reading, getattr, [categorical, numeric, ignore, untyped]);
 
 impl Reading {
     pub fn options(&self, schema: &Schema) -> Options {

@@ -1,11 +1,9 @@
 //! The passes over a table that is spread over machines. Each pass takes in chunks and the states
 //! of other machines, and gives way to the next.
 
-use std::sync::Arc;
-
 use odg::Control;
-use odg_table::stream::{self, Candidates, Census, Search, from_bytes, to_bytes};
-use odg_table::{Chunk, Header, Profile, Profiler, Result};
+use odg_table::stream::{Candidates, Minority, Passes, Search, from_bytes, to_bytes};
+use odg_table::{Header, Profile, Profiler, Result};
 use pyo3::prelude::*;
 
 use crate::batches::Batches;
@@ -16,8 +14,8 @@ use crate::threads;
 
 enum Stage {
     Profile(Profiler, Profile),
-    Census(Box<stream::Job>, Census),
-    Search(Arc<Search>, Candidates<f64>),
+    Minority(Box<Passes>, Minority),
+    Search(Box<Search>, Candidates<f64>),
 }
 
 /// One pass, and what it has taken in so far.
@@ -54,11 +52,11 @@ impl Pass {
 
     /// Takes in `rows`, the first of which is row `start` of the table.
     fn add(&mut self, py: Python<'_>, rows: &Batches, start: u64) -> PyResult<()> {
-        threads::run(py, self.threads, |_| {
-            chunks(rows, start).try_for_each(|chunk| match &mut self.stage {
+        threads::run_under(py, self.threads, &self.control, || {
+            rows.chunks(start).try_for_each(|chunk| match &mut self.stage {
                 Stage::Profile(profiler, profile) => profile.merge(profiler.profile(&chunk)?),
-                Stage::Census(request, census) => {
-                    request.census(&chunk).map(|part| census.merge(part))
+                Stage::Minority(passes, minority) => {
+                    passes.minority(&chunk).map(|part| minority.merge(part))
                 }
                 Stage::Search(search, candidates) => search.add(candidates, &chunk),
             })
@@ -67,9 +65,9 @@ impl Pass {
 
     /// Takes in the `state` of the same pass over other rows.
     fn merge(&mut self, py: Python<'_>, state: &[u8]) -> PyResult<()> {
-        threads::run(py, self.threads, |_| match &mut self.stage {
+        threads::run_under(py, self.threads, &self.control, || match &mut self.stage {
             Stage::Profile(_, profile) => profile.merge(from_bytes(state)?),
-            Stage::Census(_, census) => from_bytes(state).map(|other| census.merge(other)),
+            Stage::Minority(_, minority) => from_bytes(state).map(|other| minority.merge(other)),
             Stage::Search(search, candidates) => {
                 Ok(search.scan().merge(candidates, &from_bytes(state)?)?)
             }
@@ -77,9 +75,9 @@ impl Pass {
     }
 
     fn state(&mut self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        threads::run(py, self.threads, |_| match &mut self.stage {
+        threads::run_under(py, self.threads, &self.control, || match &mut self.stage {
             Stage::Profile(_, profile) => to_bytes(profile),
-            Stage::Census(_, census) => to_bytes(census),
+            Stage::Minority(_, minority) => to_bytes(minority),
             Stage::Search(search, candidates) => {
                 search.scan().thin(candidates)?;
                 to_bytes(candidates)
@@ -90,7 +88,7 @@ impl Pass {
     /// Whether there is anything for this pass to find.
     #[getter]
     fn is_needed(&self) -> bool {
-        !matches!(&self.stage, Stage::Search(search, _) if !search.needs_pass())
+        !matches!(&self.stage, Stage::Search(search, _) if !search.scan().needs_pass())
     }
 
     /// After the first pass, the name and size of each class.
@@ -101,28 +99,32 @@ impl Pass {
     }
 
     /// After the first pass, the one that gathers a minority of at most `memory` bytes.
-    fn census(&self, request: Request, reading: Reading, memory: u64) -> PyResult<Self> {
+    fn minority(&self, request: Request, memory: u64) -> PyResult<Self> {
         let Stage::Profile(profiler, profile) = &self.stage else { return Err(out_of_turn()) };
         let next = || -> Result<_> {
-            let method = request.method(&reading, &self.control)?;
-            let request = stream::Job::new(profiler.typing(profile)?, method, memory)?;
-            Ok(self.followed_by(Stage::Census(Box::new(request), Census::default())))
+            let method = request.method(&self.control)?;
+            let passes = Passes::new(profiler.typing(profile)?, method, memory)?;
+            Ok(self.followed_by(Stage::Minority(Box::new(passes), Minority::default())))
         };
         next().map_err(value_error)
     }
 
     /// After the second pass, the one that gathers the majority rows near the minority.
     fn search(&self, py: Python<'_>) -> PyResult<Self> {
-        let Stage::Census(request, census) = &self.stage else { return Err(out_of_turn()) };
-        let search = threads::run(py, self.threads, |_| request.clone().search(census.clone()))?;
-        let candidates = search.start();
-        Ok(self.followed_by(Stage::Search(Arc::new(search), candidates)))
+        let Stage::Minority(passes, minority) = &self.stage else { return Err(out_of_turn()) };
+        let search = threads::run_under(py, self.threads, &self.control, || {
+            passes.search(minority.clone())
+        })?;
+        let candidates = search.scan().start();
+        Ok(self.followed_by(Stage::Search(Box::new(search), candidates)))
     }
 
     /// After the third pass, runs the method.
     fn execute(&self, py: Python<'_>) -> PyResult<Execution> {
         let Stage::Search(search, candidates) = &self.stage else { return Err(out_of_turn()) };
-        Execution::start(py, search.clone(), candidates.clone(), self.threads, self.control.clone())
+        let execute = || search.execute(candidates.clone());
+        let execution = threads::run_under(py, self.threads, &self.control, execute)?;
+        Ok(Execution { execution, threads: self.threads })
     }
 }
 
@@ -134,16 +136,9 @@ impl Pass {
 
 /// Says why the request's method cannot run in passes, if it cannot.
 #[pyfunction]
-pub(crate) fn check_streamable(request: Request, reading: Reading) -> PyResult<()> {
-    let method = request.method(&reading, &Control::default()).map_err(value_error)?;
-    method.check_streamable().map_err(value_error)
-}
-
-pub(crate) fn chunks(rows: &Batches, start: u64) -> impl Iterator<Item = Chunk> {
-    rows.batches.iter().scan(start, |next, batch| {
-        let start = std::mem::replace(next, *next + batch.num_rows() as u64);
-        Some(Chunk::new(batch.clone(), start))
-    })
+pub(crate) fn check_streamable(request: Request) -> PyResult<()> {
+    let method = request.method(&Control::default()).map_err(value_error)?;
+    method.resampler().check_streamable().map_err(value_error)
 }
 
 fn out_of_turn() -> PyErr {

@@ -37,16 +37,15 @@ pub(crate) fn resample_table(
 ) -> PyResult<(Batches, History)> {
     let (py, classes) = (classes.py(), classes.as_slice()?);
     threads::run(py, request.threads, |control| -> Result<_> {
-        let method = request.method(&reading, control)?;
+        let method = request.method(control)?;
         let (table, options) =
             (Table::new(rows.schema.clone(), rows.batches.clone())?, reading.options(&rows.schema));
         let data =
             table.with_classes(classes.to_vec(), request.names.clone(), &options, control)?;
         let result = data.resample(&method)?;
+        let history = History::of_table(&result, &TableReport::new(&result.report, data.typing()));
         let keep = |rows: Rows| if whole { Ok(rows.batch) } else { changed(&rows) };
-        let batches = result.rows()?.into_iter().map(keep).collect::<Result<_>>()?;
-        let history =
-            History::new(result.patch(), &TableReport::new(result.report(), data.typing()));
+        let batches = result.rows.into_iter().map(keep).collect::<Result<_>>()?;
         Ok((Batches { schema: rows.schema.clone(), batches }, history))
     })
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use odg::Control;
-use odg::parallel::lock;
+use odg_core::parallel::lock;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 
@@ -23,7 +23,7 @@ fn pool(_: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
     if let Some((.., pool)) = pools.iter().find(|pool| (pool.0, pool.1) == (process, threads)) {
         return Ok(pool.clone());
     }
-    let pool = Arc::new(odg::parallel::pool(threads).map_err(value_error)?);
+    let pool = Arc::new(odg_core::parallel::pool(threads).map_err(value_error)?);
     pools.push((process, threads, pool.clone()));
     Ok(pool)
 }
@@ -35,11 +35,23 @@ pub(crate) fn run<T: Send, E: ToString + Send>(
     threads: usize,
     work: impl FnOnce(&Control) -> Result<T, E> + Send,
 ) -> PyResult<T> {
-    let (pool, control) = (pool(py, threads)?, &Control::default());
+    let control = &Control::default();
+    run_under(py, threads, control, || work(control))
+}
+
+/// Like [`run`], for work that already has its `control`.
+pub(crate) fn run_under<T: Send, E: ToString + Send>(
+    py: Python<'_>,
+    threads: usize,
+    control: &Control,
+    work: impl FnOnce() -> Result<T, E> + Send,
+) -> PyResult<T> {
+    let pool = pool(py, threads)?;
+    // A scope hands a panic on to this thread, where PyO3 makes it an exception.
     py.detach(|| {
         pool.in_place_scope(|scope| {
             let (sender, receiver) = channel();
-            scope.spawn(move |_| drop(sender.send(work(control))));
+            scope.spawn(move |_| drop(sender.send(work())));
             wait(&receiver, control)?.map_err(value_error)
         })
     })

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Sender, channel};
 
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
-use odg::{AsRows, Control, Error, Matrix, Result, RowId, Value};
+use odg::{AsRows, Error, Matrix, Result, RowId, Value};
 use odg_eval::stats::Spread;
 use odg_eval::{Data, Method, Trial, Tuner, Tuning};
 use pyo3::prelude::*;
@@ -19,7 +19,8 @@ pub(crate) struct TuningSettings<'py> {
     rows: PyReadonlyArray2<'py, f64>,
     classes: PyReadonlyArray1<'py, u32>,
     groups: Option<PyReadonlyArray1<'py, u32>>,
-    methods: Option<Vec<(String, PyRef<'py, Recipe>)>>,
+    /// With no recipe, the name says which method it is.
+    methods: Option<Vec<(String, Option<PyRef<'py, Recipe>>)>>,
     amounts: Option<Vec<f64>>,
     scaling: Option<String>,
     budget: Option<usize>,
@@ -38,14 +39,15 @@ impl TuningSettings<'_> {
     fn prepare(&self) -> Result<(Tuner, Data)> {
         let mut tuner = Tuner::new()?;
         if let Some(methods) = &self.methods {
-            let method =
-                |(name, recipe): &(String, PyRef<'_, Recipe>)| Method::new(name, recipe.0.clone());
+            let method = |(name, recipe): &(String, Option<PyRef<'_, Recipe>>)| match recipe {
+                Some(recipe) => Method::new(name, recipe.0.clone()),
+                None => Method::parse(name),
+            };
             tuner.methods = methods.iter().map(method).collect::<Result<_>>()?;
         }
         if let Some(scaling) = &self.scaling {
             for method in &mut tuner.methods {
-                let recipe = method.recipe().set("scaling", Value::parse(scaling))?;
-                *method = Method::new(method.name(), recipe)?;
+                *method = method.with("scaling", Value::parse(scaling))?.with_name(method.name());
             }
         }
         tuner.amounts = self.amounts.clone().unwrap_or(tuner.amounts);
@@ -63,7 +65,7 @@ impl TuningSettings<'_> {
 }
 
 /// A [`Trial`] that owns its rows, so that it can go to the calling thread.
-struct Turn {
+struct OwnedTrial {
     recipe: Recipe,
     seed: u64,
     train_rows: Vec<RowId>,
@@ -72,10 +74,10 @@ struct Turn {
     classes: Vec<u32>,
 }
 
-impl Turn {
+impl OwnedTrial {
     fn new(trial: &Trial<'_>) -> Self {
         Self {
-            recipe: Recipe(trial.recipe.clone()),
+            recipe: Recipe(trial.method.recipe().clone()),
             seed: trial.seed,
             train_rows: trial.train_rows.to_vec(),
             test_rows: trial.test_rows.to_vec(),
@@ -84,7 +86,7 @@ impl Turn {
         }
     }
 
-    fn play(self, py: Python<'_>, score: &Py<PyAny>) -> PyResult<f64> {
+    fn score(self, py: Python<'_>, score: &Py<PyAny>) -> PyResult<f64> {
         let shape = [self.classes.len(), self.resampled.len() / self.classes.len()];
         let resampled = self.resampled.into_pyarray(py).reshape(shape)?;
         let [train, test, classes] =
@@ -94,7 +96,7 @@ impl Turn {
 }
 
 enum Message {
-    Score(Turn, Sender<f64>),
+    Score(OwnedTrial, Sender<f64>),
     Done(Result<Tuning>),
 }
 
@@ -107,26 +109,30 @@ pub(crate) fn tune(
     score: Py<PyAny>,
 ) -> PyResult<(Recipe, String)> {
     let (tuner, data) = settings.prepare().map_err(value_error)?;
-    let (control, (sender, messages)): (Control, _) = (tuner.control.clone(), channel());
     // A thread waits for each score, and `score` may resample, so the pool cannot be a shared one.
-    odg::parallel::pool(settings.threads).map_err(value_error)?.spawn(move || {
-        let tuning = tuner.tune_with(&data, |trial| {
-            let (reply, answer) = channel();
-            drop(sender.send(Message::Score(Turn::new(&trial), reply)));
-            answer.recv().map_err(|_| Error::Cancelled)
-        });
-        drop(sender.send(Message::Done(tuning)));
-    });
-    let tuning = py.detach(move || {
-        loop {
-            match threads::wait(&messages, &control)? {
-                Message::Done(tuning) => return tuning.map_err(value_error),
-                Message::Score(turn, reply) => {
-                    let found = Python::attach(|py| turn.play(py, &score))?;
-                    reply.send(found).map_err(value_error)?;
+    let pool = odg_core::parallel::pool(settings.threads).map_err(value_error)?;
+    let (tuner, data) = (&tuner, &data);
+    let tuning = py.detach(|| {
+        pool.in_place_scope(|scope| {
+            let (sender, messages) = channel();
+            scope.spawn(move |_| {
+                let tuning = tuner.tune_with(data, |trial| {
+                    let (reply, answer) = channel();
+                    drop(sender.send(Message::Score(OwnedTrial::new(&trial), reply)));
+                    answer.recv().map_err(|_| Error::Cancelled)
+                });
+                drop(sender.send(Message::Done(tuning)));
+            });
+            loop {
+                match threads::wait(&messages, &tuner.control)? {
+                    Message::Done(tuning) => return tuning.map_err(value_error),
+                    Message::Score(trial, reply) => {
+                        let found = Python::attach(|py| trial.score(py, &score))?;
+                        reply.send(found).map_err(value_error)?;
+                    }
                 }
             }
-        }
+        })
     })?;
     Ok((Recipe(tuning.method.recipe().clone()), evidence(&tuning).to_string()))
 }

@@ -1,21 +1,22 @@
+use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use odg_cluster::{Clusterer, Clustering, Role};
 use odg_core::parallel::{cached, lock};
 use odg_core::{
-    Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId, Seed, Space,
+    Attribute, Donation, Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId,
+    Seed, Space,
 };
 use odg_neighbors::{CachedIndex, Context, Hit, Lists, Searcher};
 
-use crate::{Reach, Spheres};
+use crate::{Population, Reach, Spheres};
 
-/// One minority class against the majority.
+/// One minority class against the majority, which is all other classes together.
 ///
 /// Minority rows are named by their position in [`Self::minority`]. Any row's id in the matrix
 /// comes from [`Points::id`].
 pub struct Scene<'a, F> {
-    everyone: Arc<CachedIndex<'a, F>>,
-    classes: &'a [u32],
+    population: Arc<Population<'a, F>>,
     class: u32,
     minority: CachedIndex<'a, F>,
     clusterer: &'a dyn Clusterer<F>,
@@ -25,6 +26,7 @@ pub struct Scene<'a, F> {
     borders: Memo<usize, Vec<BorderRow>>,
     spheres: Memo<Reach, Spheres>,
     notes: Mutex<Notes>,
+    donations: Mutex<Vec<Donation>>,
 }
 
 type Memo<K, V> = Mutex<Vec<(K, Arc<V>)>>;
@@ -41,25 +43,19 @@ pub struct BorderRow {
 }
 
 impl<'a, F: Float> Scene<'a, F> {
-    /// Sets the rows `minority` against the other classes' rows in `everyone`.
-    ///
-    /// `classes` has the class of every row of the matrix, and `minority` all the rows of one class
-    /// in `everyone`. Scenes that share `everyone` share its index.
+    /// Sets the rows `minority`, which are all of one class, against the rest of `population`.
+    /// [`Samples`](crate::Samples) does this from rows and labels.
     pub fn new(
-        everyone: Arc<CachedIndex<'a, F>>,
-        classes: &'a [u32],
+        population: Arc<Population<'a, F>>,
         minority: &'a [RowId],
         clusterer: &'a dyn Clusterer<F>,
         seed: Seed,
     ) -> Result<Self> {
-        let matrix = everyone.points().matrix();
-        Error::check_length("classes", matrix.rows(), classes.len())?;
-        let points = Points::select(matrix, minority)?;
+        let points = Points::select(population.rows.points().matrix(), minority)?;
         Ok(Self {
-            class: classes[*minority.first().ok_or(Error::NoRows)? as usize],
-            minority: CachedIndex::new(points, everyone.context()),
-            everyone,
-            classes,
+            class: population.classes[*minority.first().ok_or(Error::NoRows)? as usize],
+            minority: CachedIndex::new(points, population.rows.context()),
+            population,
             clusterer,
             seed,
             majority: OnceLock::new(),
@@ -67,6 +63,7 @@ impl<'a, F: Float> Scene<'a, F> {
             borders: Memo::default(),
             spheres: Memo::default(),
             notes: Mutex::default(),
+            donations: Mutex::default(),
         })
     }
 
@@ -83,7 +80,7 @@ impl<'a, F: Float> Scene<'a, F> {
 
     /// The minority and the majority together.
     pub fn everyone(&self) -> Points<'a, F> {
-        self.everyone.points()
+        self.population.rows.points()
     }
 
     /// The rows of the other classes.
@@ -96,7 +93,31 @@ impl<'a, F: Float> Scene<'a, F> {
 
     /// Whether the row with this id is of another class.
     pub fn is_majority(&self, id: RowId) -> bool {
-        self.classes.get(id as usize).is_some_and(|&class| class != self.class)
+        self.classes().get(id as usize).is_some_and(|&class| class != self.class)
+    }
+
+    /// The class number of every id.
+    pub fn classes(&self) -> &'a [u32] {
+        self.population.classes
+    }
+
+    /// Which columns belong together, and which are categories.
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.population.attributes
+    }
+
+    /// The value of the type `T` that all classes of this round share. The first to ask computes it.
+    pub fn shared<T: Any + Send + Sync>(
+        &self,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let shared = &self.population.shared;
+        if let Some(value) = lock(shared).iter().find_map(|value| value.clone().downcast().ok()) {
+            return Ok(value);
+        }
+        let value = Arc::new(compute()?);
+        lock(shared).push(value.clone());
+        Ok(value)
     }
 
     /// The matrix that ids refer to.
@@ -160,7 +181,7 @@ impl<'a, F: Float> Scene<'a, F> {
     ) -> Result<Lists> {
         self.note_if_lowered(k, self.everyone().len());
         let ids = self.minority().ids(rows.iter().copied());
-        search(self.everyone.searcher()?, Points::select(self.matrix(), &ids)?)
+        search(self.population.rows.searcher()?, Points::select(self.matrix(), &ids)?)
     }
 
     /// For each of the minority rows `rows`, the distance to the nearest other one, or infinity.
@@ -169,19 +190,18 @@ impl<'a, F: Float> Scene<'a, F> {
         Ok(self.minority.neighbors_of(rows, 1)?.iter().map(nearest).collect())
     }
 
-    /// The [`Self::surroundings`], except that a row whose `k` nearest are all majority rows may get
-    /// any `k` majority rows. In a rare class most rows are such, and their search ends early.
+    /// Like [`Self::surroundings`], but a row whose `k` nearest are all majority rows may get any
+    /// `k` of those that are nearer than its own class. That ends most searches of a rare class early.
     fn mixed_surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
         if self.everyone().len() / self.minority().len() < k {
             return self.surroundings(rows, k);
         }
-        let same_class_distances = self.same_class_distances(rows)?;
-        self.search_everyone(rows, k, |searcher, queries| {
-            searcher.near_enough(queries, k, &same_class_distances)
-        })
+        let enough = self.same_class_distances(rows)?;
+        self.search_everyone(rows, k, |searcher, queries| searcher.near_enough(queries, k, &enough))
     }
 
     /// For each minority row, the share of majority rows among its `k` nearest other rows.
+    #[doc(alias = "majority_fraction")]
     pub fn opposition(&self, k: usize) -> Result<Vec<f64>> {
         let lists = self.mixed_surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
         let share = |hits: &[Hit]| self.majority_in(hits).count() as f64 / hits.len().max(1) as f64;
@@ -227,7 +247,20 @@ impl<'a, F: Float> Scene<'a, F> {
         }
     }
 
-    /// What has been recorded so far.
+    /// Records whose values new rows have taken whole.
+    pub fn record_donations(&self, donations: impl IntoIterator<Item = Donation>) {
+        lock(&self.donations).extend(donations);
+    }
+
+    /// Hands over the donations so far.
+    pub fn take_donations(&self) -> Vec<Donation> {
+        let mut donations = std::mem::take(&mut *lock(&self.donations));
+        // Threads record attributes in any order.
+        donations.sort_by_key(|donation| donation.attribute);
+        donations
+    }
+
+    /// The fallbacks and chosen values so far.
     pub fn notes(&self) -> Notes {
         lock(&self.notes).clone()
     }

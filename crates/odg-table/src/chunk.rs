@@ -71,7 +71,7 @@ impl Chunk {
     }
 
     /// The cells of one column in the rows at these positions.
-    pub(crate) fn take(&self, column: usize, rows: &UInt32Array) -> Result<ArrayRef> {
+    fn take(&self, column: usize, rows: &UInt32Array) -> Result<ArrayRef> {
         let positions = rows.values().iter().map(|&row| row as usize);
         Ok(match &self.cells {
             Cells::Arrow(batch) => take(batch.column(column), rows, None)?,

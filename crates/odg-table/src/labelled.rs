@@ -1,5 +1,6 @@
-use odg_core::{Control, Error as CoreError};
-use odg_encode::{Feature, Features};
+use odg::Dataset;
+use odg_core::{Control, Error as CoreError, Float, Matrix, RowId};
+use odg_encode::Features;
 
 use crate::limits::MAX_CLASSES;
 use crate::profile::Parsed;
@@ -148,27 +149,15 @@ impl Labelled {
 
     /// The columns that distances are measured on.
     pub fn features(&self) -> Result<Features> {
-        let first = &self.features[0];
-        let whole = |(position, name): (usize, &String)| {
-            let mut whole = first.columns()[position].clone();
-            for part in &self.features[1..] {
-                match (&mut whole, &part.columns()[position]) {
-                    (Feature::Number(all), Feature::Number(more)) => all.extend(more),
-                    (Feature::Category { codes: all, .. }, Feature::Category { codes, .. }) => {
-                        all.extend(codes)
-                    }
-                    _ => unreachable!("one typing reads every chunk"),
-                }
-            }
-            (name.clone(), whole)
-        };
-        Ok(Features::new(first.names().iter().enumerate().map(whole))?)
+        let mut whole = self.features[0].clone();
+        self.features[1..].iter().try_for_each(|part| whole.append(part))?;
+        Ok(whole)
     }
 
     /// All rows as [`Typing::encoder`] encodes them, one after the other.
     pub fn matrix(&self) -> Result<Vec<f64>> {
         let encoder = self.typing.encoder();
-        let mut values = zeros(self.table.rows(), encoder.width())?;
+        let mut values = f64::zeros(self.table.rows(), encoder.width())?;
         let mut rest = &mut values[..];
         let parts = self.features.iter().map(|features| {
             (features, rest.split_off_mut(..features.rows() * encoder.width()).unwrap_or_default())
@@ -176,10 +165,19 @@ impl Labelled {
         pipeline::map(parts, |(features, out)| Ok(encoder.encode_into(features, None, out)?))?;
         Ok(values)
     }
-}
 
-/// A matrix of zeros whose pages are first touched by the threads that fill it.
-pub(crate) fn zeros(rows: usize, columns: usize) -> Result<Vec<f64>> {
-    let values = bytemuck::allocation::try_zeroed_vec(rows.saturating_mul(columns));
-    Ok(values.map_err(|()| CoreError::OutputTooLarge { rows, columns })?)
+    /// The result of [`Self::matrix`] as a data set, with its ranges, attributes and class names.
+    pub fn dataset<'a>(&'a self, values: &'a [f64]) -> Result<Dataset<'a, f64>> {
+        let encoder = self.typing.encoder();
+        let mut parts = pipeline::map(&self.features, |part| Ok(encoder.attributes(part, None)?))?;
+        let mut attributes = parts.remove(0);
+        for (chunk, part) in self.table.chunks()[1..].iter().zip(parts) {
+            for (whole, part) in attributes.iter_mut().zip(part) {
+                whole.imputed.extend(part.imputed.iter().map(|row| row + chunk.start as RowId));
+            }
+        }
+        let data = Dataset::new(Matrix::new(values, encoder.width())?, &self.classes)?;
+        let data = data.with_names(&self.typing.class_names()).with_attributes(attributes);
+        Ok(data.with_ranges(encoder.ranges().clone())?)
+    }
 }

@@ -1,10 +1,9 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use arrow_select::concat::concat;
-use odg_core::{Control, RowId, parallel};
+use odg_core::{Control, parallel};
 
 use crate::chunk::rows_per_chunk;
 use crate::declared::Declaration;
@@ -125,19 +124,5 @@ impl Table {
         let advance = control.stage(stage, self.rows());
         let chunks = self.chunks.iter().filter(|chunk| chunk.rows() > 0);
         chunks.map(move |chunk| Ok(advance(chunk.rows()).map(|()| chunk.clone())?))
-    }
-
-    /// The cells of one column in `rows`, which are sorted and not empty.
-    pub(crate) fn gather(&self, column: usize, rows: &[RowId]) -> Result<ArrayRef> {
-        let (mut parts, mut rest) = (Vec::new(), rows);
-        for chunk in &self.chunks {
-            let here;
-            (here, rest) = rest.split_at(rest.partition_point(|&row| u64::from(row) < chunk.end()));
-            if !here.is_empty() {
-                let here = here.iter().map(|row| row - chunk.start as RowId);
-                parts.push(chunk.take(column, &UInt32Array::from_iter_values(here))?);
-            }
-        }
-        Ok(concat(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))?)
     }
 }

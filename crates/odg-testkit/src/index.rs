@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use odg::neighbors::{Hit, Lists, Searcher};
 use odg::{
     Control, Float, Matrix, Metric, NeighborIndex, Points, Rng, RowId, Scaling, Seed, Space,
-    parallel,
 };
+use odg_core::parallel;
 use proptest::prelude::{Just, Strategy, any, prop_assert, prop_assert_eq, prop_oneof};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};

@@ -1,10 +1,7 @@
 //! Random combinations of the built-in parts.
 
-use odg::generate::{Among, Surface};
-use odg::param::Choice;
-use odg::recipe::Catalogue;
-use odg::steps::{Filtered, Vote, Voting};
-use odg::{Metric, Recipe, Result, Scaling, Scheme, Spec, Value};
+use odg::param::{ParamInfo, Values};
+use odg::{Catalogue, Declared, Geometry, PartInfo, Recipe, Registry, Result, Spec, Value};
 use proptest::prelude::{Strategy, any};
 
 /// Chains of up to three steps, with any parts in any places and varied parameters.
@@ -15,7 +12,8 @@ pub fn recipes() -> impl Strategy<Value = Recipe> {
 
 /// The recipe that a fuzzer's bytes stand for. It is refused if they put a parameter out of range.
 pub fn recipe_from_choices(choices: &[u8]) -> Result<Recipe> {
-    let mut chooser = Chooser { choices: choices.iter(), catalogue: &Catalogue::new()? };
+    let registry = Registry::default();
+    let mut chooser = Chooser { choices: choices.iter(), catalogue: registry.catalogue() };
     let steps = chooser.pick(&[1, 1, 1, 2, 3]);
     Recipe::new(&Vec::from_iter((0..steps).map(|_| chooser.step())))
 }
@@ -31,46 +29,30 @@ impl Chooser<'_> {
         options[self.choices.next().map_or(0, |&choice| choice as usize % options.len())].clone()
     }
 
-    fn variant<C: Choice>(&mut self) -> Value {
-        self.pick(C::ALL).into()
-    }
-
-    fn defaults_for(&self, key: &str) -> Vec<Spec> {
-        self.catalogue.parts_for(key).map(|part| part.defaults.clone()).collect()
-    }
-
     fn step(&mut self) -> Spec {
-        let mut steps = self.defaults_for("step");
+        let mut steps = Vec::from_iter(self.catalogue.parts_for("step"));
         // Oversamplers hold most of the parts, so they get most of the turns.
-        steps.extend(vec![steps[0].clone(); 8]);
-        let step = self.pick(&steps);
-        let (scaling, metric) = (self.variant::<Scaling>(), self.variant::<Metric>());
-        let index = self.part("index");
-        self.vary(&step).with("scaling", scaling).with("metric", metric).with("index", index)
+        steps.extend([steps[0]; 8]);
+        let step = self.vary(&steps);
+        let geometry = Geometry::<f64>::params();
+        geometry.iter().fold(step, |step, param| step.with(param.key, self.value(param, &0.into())))
     }
 
-    fn vary(&mut self, defaults: &Spec) -> Spec {
-        let params =
-            defaults.params.iter().map(|(key, value)| (key.clone(), self.value(key, value)));
+    /// One of `parts`, with any parameters.
+    fn vary(&mut self, parts: &[&PartInfo]) -> Spec {
+        let PartInfo { defaults, params, .. } = self.pick(parts);
+        let params = params.iter().zip(&defaults.params);
+        let params = params.map(|(param, (key, value))| (key.clone(), self.value(param, value)));
         Spec { params: params.collect(), name: defaults.name.clone() }
     }
 
-    fn part(&mut self, key: &str) -> Value {
-        let defaults = self.pick(&self.defaults_for(key));
-        self.vary(&defaults).into()
-    }
-
-    fn value(&mut self, key: &str, default: &Value) -> Value {
+    fn value(&mut self, param: &ParamInfo, default: &Value) -> Value {
         let usual = || default.clone();
-        match (key, default) {
-            ("clusterer", _) | (_, Value::Part(_)) => self.part(key),
-            ("among", _) => self.variant::<Among>(),
-            ("classes", _) => self.variant::<Filtered>(),
-            ("scheme", _) => self.variant::<Scheme>(),
-            ("surface", _) => self.variant::<Surface>(),
-            ("vote", _) => self.variant::<Vote>(),
-            ("voting", _) => self.variant::<Voting>(),
-            (_, Value::Flag(_)) => self.pick(&[false, true]).into(),
+        match (&param.values, default) {
+            (Values::Part(kind), _) => {
+                self.vary(&Vec::from_iter(self.catalogue.parts_for(kind))).into()
+            }
+            (Values::Words(words), _) => Value::parse(self.pick(words)),
             (_, Value::Integer(_)) => {
                 self.pick(&[usual(), usual(), 1.into(), 2.into(), 9.into(), usize::MAX.into()])
             }

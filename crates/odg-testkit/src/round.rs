@@ -1,9 +1,9 @@
 //! What the suites for the parts of a round share: a scene, seen again and seen reduced.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 
-use odg::neighbors::{Auto, CachedIndex, Context};
+use odg::neighbors::{Auto, Context};
+use odg::scene::Population;
 use odg::{Clusterer, Control, Float, Footprint, Role, RowId, Scene, Seed, Space};
 use proptest::prelude::{prop_assert, prop_assert_eq, prop_oneof};
 
@@ -32,10 +32,9 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
         let class = data.sizes.len() as u32 - 1;
         let look_at = |whole_ids: &[RowId], footprint| -> Checked<(T, Vec<RowId>)> {
             let sample = whole.select(whole_ids);
-            let everyone = Arc::new(CachedIndex::new(sample.matrix()?.into(), context));
+            let everyone = Population::new(sample.matrix()?.into(), &sample.classes, &[], context)?;
             let minority = sample.rows_where(|other| other == class);
-            let scene =
-                Scene::new(everyone, &sample.classes, &minority, clusterer, Seed(data.seed))?;
+            let scene = Scene::new(everyone, &minority, clusterer, Seed(data.seed))?;
             let seen = observe(&Round { scene: &scene, budget, whole_ids })?;
             Ok((seen, covered(&scene, &space, footprint)?))
         };
@@ -65,7 +64,7 @@ fn covered<F: Float>(
     for (row, role) in minority.iter().zip(scene.clustering()?.roles()) {
         let counted =
             footprint.opposition.max(if *role == Role::Border { footprint.border } else { 0 });
-        let radius = energy_radius(space, majority, row, footprint.energy) * (1.0 + 1e-9);
+        let radius = energy_radius(space, majority, row, footprint.spheres) * (1.0 + 1e-9);
         let hits = ranked(space, majority, row, usize::MAX);
         let alone =
             ranked(space, minority, row, 2).get(1).map_or(f64::INFINITY, |hit| hit.distance);

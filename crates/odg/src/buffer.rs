@@ -1,11 +1,11 @@
 use odg_core::{Error, Float, Matrix, Result};
 
-/// Room for `rows` rows. The system hands out zeroed pages only as they are first written, so the
-/// threads that fill the buffer share that cost, and a part that is never written costs nothing.
+/// Room for `rows` rows, of which a part that is never written costs nothing.
 pub(crate) fn reserve_rows<F: Float>(rows: usize, columns: usize) -> Result<Vec<F>> {
-    let len = rows.checked_mul(columns).filter(|_| rows <= Matrix::<F>::MAX_ROWS);
-    let buffer = len.and_then(|len| bytemuck::try_zeroed_vec(len).ok());
-    let mut buffer = buffer.ok_or(Error::OutputTooLarge { rows, columns })?;
+    if rows > Matrix::<F>::MAX_ROWS {
+        return Err(Error::OutputTooLarge { rows, columns });
+    }
+    let mut buffer = F::zeros(rows, columns)?;
     prefer_huge_pages(&mut buffer);
     Ok(buffer)
 }

@@ -1,35 +1,4 @@
-use std::collections::BTreeMap;
-
-use odg_core::{Error, Float, Matrix, Ranges, Result};
-
-/// Labels of any ordered type, as class numbers.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Classes<L> {
-    /// The distinct labels in sorted order. A label's position is its class number.
-    pub labels: Vec<L>,
-    /// Each row's class number.
-    pub numbers: Vec<u32>,
-}
-
-impl<L: Ord + Clone> Classes<L> {
-    /// Numbers the distinct `labels`.
-    pub fn of(labels: &[L]) -> Self {
-        let mut seen = BTreeMap::new();
-        let mut previous = None;
-        let number = |label| match previous {
-            Some((same, number)) if same == label => number,
-            _ => {
-                let next = seen.len() as u32;
-                previous.insert((label, *seen.entry(label).or_insert(next))).1
-            }
-        };
-        let mut numbers: Vec<u32> = labels.iter().map(number).collect();
-        let mut ranks = vec![0; seen.len()];
-        seen.values().zip(0..).for_each(|(&number, rank)| ranks[number as usize] = rank);
-        numbers.iter_mut().for_each(|number| *number = ranks[*number as usize]);
-        Self { labels: seen.into_keys().cloned().collect(), numbers }
-    }
-}
+use odg_core::{Attribute, Error, Float, Matrix, Ranges, Result};
 
 /// Finite rows, each with a class number.
 #[derive(Debug, Clone)]
@@ -39,6 +8,7 @@ pub struct Dataset<'a, F> {
     pub(crate) ranges: Ranges,
     pub(crate) sizes: Vec<usize>,
     pub(crate) names: Vec<String>,
+    pub(crate) attributes: Vec<Attribute>,
 }
 
 impl<'a, F: Float> Dataset<'a, F> {
@@ -55,7 +25,14 @@ impl<'a, F: Float> Dataset<'a, F> {
         let mut sizes = vec![0; count];
         classes.chunk_by(u32::eq).for_each(|run| sizes[run[0] as usize] += run.len());
         let names = (0..count).map(|class| class.to_string()).collect();
-        Ok(Self { matrix, classes, ranges: Ranges::of(matrix)?, sizes, names })
+        Ok(Self {
+            matrix,
+            classes,
+            ranges: Ranges::of(matrix)?,
+            sizes,
+            names,
+            attributes: Vec::new(),
+        })
     }
 
     pub(crate) fn count_classes(classes: &[u32]) -> Result<usize> {
@@ -73,6 +50,12 @@ impl<'a, F: Float> Dataset<'a, F> {
     pub fn with_ranges(mut self, ranges: Ranges) -> Result<Self> {
         self.ranges.merge(&ranges)?;
         Ok(self)
+    }
+
+    /// Says which columns encode which attribute of a table. Otherwise each column is a number.
+    #[must_use]
+    pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
+        Self { attributes, ..self }
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.

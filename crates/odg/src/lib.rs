@@ -2,7 +2,8 @@
 //!
 //! Every oversampler is five parts run by one driver: a [`Clusterer`], a [`NeighborIndex`], an
 //! [`AllocationPolicy`], a [`SampleGenerator`] and a [`MajorityCleaner`]. [`methods`] assembles the
-//! named ones, and a [`Recipe`] does the same from a TOML file.
+//! named ones, and a [`Recipe`] does the same from a TOML file. Declare a part of your own with
+//! [`part!`], and add it to a [`Registry`] to name it there.
 //!
 //! ```
 //! use odg::{Origin, Resampler, methods};
@@ -19,11 +20,12 @@
 mod buffer;
 mod dataset;
 mod draft;
-mod input;
+mod method;
 pub mod methods;
 mod oversampler;
 mod patch;
-pub mod recipe;
+mod recipe;
+mod registry;
 mod report;
 mod resampled;
 mod resampler;
@@ -36,23 +38,28 @@ pub mod steps;
 pub mod stream;
 mod target;
 
-pub use dataset::{Classes, Dataset};
+pub use dataset::Dataset;
 pub use draft::{Draft, View};
-pub use input::AsRows;
+pub use method::Method;
 pub use odg_allocate::{self as allocate, AllocationPolicy};
 pub use odg_clean::{self as clean, MajorityCleaner};
 pub use odg_cluster::{self as cluster, Clusterer, Role};
-pub use odg_core::*;
+pub use odg_core::{
+    Attribute, Catalogue, Control, Declared, Donation, Error, Fallback, Float, Footprint, Kind,
+    KindOf, Matrix, Metric, Part, PartInfo, Points, Progress, Ranges, Result, Rng, RowId, Scaling,
+    Seed, Space, Spec, Value, apportion, choice, param, part,
+};
 pub use odg_generate::{self as generate, SampleGenerator};
 pub use odg_neighbors::{self as neighbors, NeighborIndex};
-pub use odg_scene::{self as scene, Reach, Scene};
+pub use odg_scene::{self as scene, AsRows, Classes, Reach, Samples, Scene};
 pub use oversampler::Oversampler;
 pub use patch::{NewRow, Origin, Patch, Provenance};
 pub use recipe::Recipe;
+pub use registry::Registry;
 pub use report::{ClassReport, Report, RoleCounts, RoundReport};
 pub use resampled::Resampled;
 pub use resampler::Resampler;
 pub use scheme::Scheme;
 pub use spheres::SphereSet;
-pub use step::{Effect, Geometry, Job, Step};
+pub use step::{Effect, Geometry, Job, Step, Streamed};
 pub use target::Target;

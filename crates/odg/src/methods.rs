@@ -12,44 +12,36 @@ use odg_cluster::{Dbscan, KMeans, ProximityLevels};
 use odg_core::{Float, Metric, Result, Scaling};
 use odg_generate::{
     Among, ClusterGaussian, ClusterSegment, Duplicate, Geometric, InSphere, LocalGaussian,
-    Marginals, PerRole, SampleGenerator, Segment, Smoothed, Surface,
+    Marginals, PerRole, SampleGenerator, Segment, Smoothed, Surface, Voted, VotedSegment,
 };
 use odg_scene::Reach;
 
 use crate::steps::{ClusterCentroids, Enn, Filtered, RandomUnder, TomekLinks, Voting};
 use crate::{Oversampler, Resampler, Scheme};
 
-/// The parameters of [`odg`] and [`local_odg`].
+/// The parameters of ODG's paper, for [`odg`] and [`local_odg`]. Each goes to the parts that have
+/// its name, where it is explained: [`Dbscan`], [`ByRole`] and [`ClusterGaussian`].
+///
+/// Other parameters of those parts are set on the parts themselves, or by
+/// [`Recipe::set`](crate::Recipe::set).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "the parts document them")]
 pub struct OdgParams {
-    /// The number of neighbours that judge a border row, size its sphere and guide noise draws.
     pub k: usize,
-    /// DBSCAN's radius; `None` takes it from the data.
     pub eps: Option<f64>,
-    /// The rows within `eps`, the row itself included, that make a row core.
     pub min_pts: usize,
-    /// The border rows' share of what noise leaves; `None` takes it from the data.
     pub borderline_ratio: Option<f64>,
-    /// The share of noise rows below which noise seeds nothing.
     pub noise_ratio: f64,
-    /// One border or noise row seeds at most `multiple_k`·`k` new rows.
     pub multiple_k: usize,
-    /// The core rows that a cluster needs for its covariance to come from them alone. Local ODG
-    /// uses no cluster's covariance.
     pub min_core: usize,
 }
 
 impl Default for OdgParams {
     fn default() -> Self {
-        Self {
-            k: 5,
-            eps: None,
-            min_pts: 4,
-            borderline_ratio: None,
-            noise_ratio: 0.1,
-            multiple_k: 4,
-            min_core: 5,
-        }
+        let (eps, min_pts, ..) = Dbscan::DEFAULT.values();
+        let (k, borderline_ratio, noise_ratio, multiple_k, ..) = ByRole::DEFAULT.values();
+        let (min_core, ..) = ClusterGaussian::DEFAULT.values();
+        Self { k, eps, min_pts, borderline_ratio, noise_ratio, multiple_k, min_core }
     }
 }
 
@@ -105,6 +97,18 @@ pub fn ccr<F: Float>(energy: f64) -> Result<Oversampler<F>> {
 /// All rows seed equally often, as in the paper; imbalanced-learn picks each parent at random.
 pub fn smote<F: Float>(k: usize) -> Result<Oversampler<F>> {
     Ok(Oversampler::new(Evenly, Segment::new(k, Among::Minority)?))
+}
+
+/// SMOTE-NC (Chawla, Bowyer, Hall and Kegelmeyer, 2002): SMOTE, with each category of a new row the
+/// most frequent among its parent's neighbours. A [`Dataset`](crate::Dataset)'s attributes say which
+/// columns are categories.
+pub fn smotenc<F: Float>(k: usize) -> Result<Oversampler<F>> {
+    Ok(Oversampler::new(Evenly, VotedSegment::default().k(k)?))
+}
+
+/// SMOTE-N (the same paper): every column is a category, and is voted on.
+pub fn smoten<F: Float>(k: usize) -> Result<Oversampler<F>> {
+    Ok(Oversampler::new(Evenly, Voted::default().k(k)?))
 }
 
 /// Borderline-SMOTE 1 (Han, Wang and Mao, 2005): SMOTE from the rows in danger among their `m`
@@ -181,7 +185,7 @@ pub fn smote_tomek<F: Float>(k: usize) -> Result<Resampler<F>> {
 
 /// A method with its default parameters, under the name that recipes and the command line use.
 #[derive(Debug, Clone, Copy)]
-pub struct Method {
+pub struct Named {
     /// Its name.
     pub name: &'static str,
     /// What it does, in one line.
@@ -194,16 +198,18 @@ pub const DEFAULT: &str = "odg-local";
 
 macro_rules! named {
     ($($name:literal, $about:literal => $build:expr;)+) => {
-        &[$(Method { name: $name, about: $about, build: || Ok(Resampler::from($build)) }),+]
+        &[$(Named { name: $name, about: $about, build: || Ok(Resampler::from($build)) }),+]
     };
 }
 
-/// Every named method. [`Recipe::method`](crate::Recipe::method) builds one.
-pub const ALL: &[Method] = named! {
+/// Every built-in method. [`Method::named`](crate::Method::named) builds one.
+pub const ALL: &[Named] = named! {
     "odg-local", "Local ODG: Gaussian draws shaped by each row's neighbours" => local_odg(OdgParams::default())?;
     "odg", "ODG and MC-ODG: cluster Gaussians; moves majority rows" => odg(OdgParams::default())?;
     "ccr", "CCR and MC-CCR: draws in spheres; moves majority rows" => ccr(0.25)?;
     "smote", "SMOTE: draws between neighbours" => smote(5)?;
+    "smotenc", "SMOTE-NC: SMOTE with categories voted on by the neighbours" => smotenc(5)?;
+    "smoten", "SMOTE-N: all columns are categories, voted on by the neighbours" => smoten(5)?;
     "borderline1", "Borderline-SMOTE 1: SMOTE from the rows in danger" => borderline1(5, 10)?;
     "borderline2", "Borderline-SMOTE 2: also draws towards majority rows" => borderline2(5, 10)?;
     "adasyn", "ADASYN: SMOTE weighted by majority neighbours" => adasyn(5)?;

@@ -1,38 +1,45 @@
 use std::sync::Arc;
 
-use odg_allocate::AllocationPolicy;
+use odg_allocate::{AllocationPolicy, Evenly};
 use odg_clean::{Leave, MajorityCleaner};
 use odg_cluster::{Clusterer, Dbscan};
-use odg_core::{Float, Footprint, Metric, Part, Points, Result, Scaling, Spec};
-use odg_generate::SampleGenerator;
-use odg_neighbors::{CachedIndex, NeighborIndex};
-use odg_scene::Scene;
+use odg_core::{Float, Footprint, Metric, Points, Result, RowId, Scaling, Seed, part};
+use odg_generate::{SampleGenerator, Segment};
+use odg_neighbors::NeighborIndex;
+use odg_scene::{Population, Scene};
 
-use crate::stream::Streamed;
-use crate::{Draft, Effect, Geometry, Job, Scheme, Step, View};
+use crate::{Draft, Effect, Geometry, Job, Scheme, Step, Streamed};
 
-/// An oversampling method: a value that holds parts. Any parts fit together.
-///
-/// ```
-/// use odg::allocate::Evenly;
-/// use odg::clean::Push;
-/// use odg::generate::{Among, Segment};
-/// use odg::{Oversampler, Reach, Scaling};
-///
-/// let cleaned_smote: Oversampler<f64> = Oversampler::new(Evenly, Segment::new(5, Among::Minority)?)
-///     .cleaner(Push::new(Reach::neighbor(5)?))
-///     .scaling(Scaling::MinMax);
-/// # Ok::<(), odg::Error>(())
-/// ```
-#[derive(Debug, Clone)]
-pub struct Oversampler<F> {
-    clusterer: Arc<dyn Clusterer<F>>,
-    names_clusterer: bool,
-    pub(crate) policy: Arc<dyn AllocationPolicy<F>>,
-    pub(crate) generator: Arc<dyn SampleGenerator<F>>,
-    pub(crate) cleaner: Arc<dyn MajorityCleaner<F>>,
-    pub(crate) scheme: Scheme,
-    geometry: Geometry<F>,
+part! {
+    /// Adds rows, by the parts that it holds.
+    ///
+    /// Any parts fit together. The default is SMOTE.
+    ///
+    /// ```
+    /// use odg::allocate::Evenly;
+    /// use odg::clean::Push;
+    /// use odg::generate::{Among, Segment};
+    /// use odg::{Oversampler, Reach, Scaling};
+    ///
+    /// let cleaned_smote: Oversampler<f64> = Oversampler::new(Evenly, Segment::new(5, Among::Minority)?)
+    ///     .cleaner(Push::new(Reach::neighbor(5)?))
+    ///     .scaling(Scaling::MinMax);
+    /// # Ok::<(), odg::Error>(())
+    /// ```
+    #[part("oversample", footprint = Self::combined_footprint)]
+    pub struct Oversampler<F> {
+        /// What gives rows their clusters and roles; auto is dbscan, if a part needs it.
+        clusterer: Option<Arc<dyn Clusterer<F>>> = None,
+        /// How many new rows each minority row seeds.
+        pub(crate) policy: Arc<dyn AllocationPolicy<F>> = Arc::new(Evenly),
+        /// How new rows are drawn.
+        pub(crate) generator: Arc<dyn SampleGenerator<F>> = Arc::new(Segment::default()),
+        /// What happens to majority rows near the minority.
+        pub(crate) cleaner: Arc<dyn MajorityCleaner<F>> = Arc::new(Leave),
+        /// Which rows each of many classes is set against.
+        pub(crate) scheme: Scheme = Scheme::Original;
+        geometry: Geometry<F>,
+    }
 }
 
 impl<F: Float> Oversampler<F> {
@@ -42,21 +49,13 @@ impl<F: Float> Oversampler<F> {
         policy: impl AllocationPolicy<F> + 'static,
         generator: impl SampleGenerator<F> + 'static,
     ) -> Self {
-        Self {
-            clusterer: Arc::new(Dbscan::default()),
-            names_clusterer: false,
-            policy: Arc::new(policy),
-            generator: Arc::new(generator),
-            cleaner: Arc::new(Leave),
-            scheme: Scheme::Original,
-            geometry: Geometry::default(),
-        }
+        Self::default().policy(policy).generator(generator)
     }
 
     /// Sets the clusterer.
     #[must_use]
     pub fn clusterer(self, clusterer: impl Clusterer<F> + 'static) -> Self {
-        Self { clusterer: Arc::new(clusterer), names_clusterer: true, ..self }
+        Self { clusterer: Some(Arc::new(clusterer)), ..self }
     }
 
     /// Sets the policy.
@@ -106,43 +105,22 @@ impl<F: Float> Oversampler<F> {
 
     pub(crate) fn scene<'a>(
         &'a self,
-        everyone: &Arc<CachedIndex<'a, F>>,
-        view: View<'a, F>,
-        class: usize,
+        population: &Arc<Population<'a, F>>,
+        (class, members): (usize, &'a [RowId]),
         shared: Option<&'a dyn Clusterer<F>>,
-        job: &Job<'_, F>,
+        seed: Seed,
     ) -> Result<Scene<'a, F>> {
-        let seed = job.seed.child(class as u64);
-        let scene = Scene::new(
-            everyone.clone(),
-            view.classes,
-            &view.members[class],
-            shared.unwrap_or(&*self.clusterer),
-            seed,
-        )?;
+        let clusterer = shared.or(self.clusterer.as_deref()).unwrap_or(&Dbscan::DEFAULT);
+        let scene = Scene::new(population.clone(), members, clusterer, seed.child(class as u64))?;
         Ok(scene.expecting(self.generator.depth()))
     }
-}
 
-impl<F: Float> Part for Oversampler<F> {
-    fn spec(&self) -> Spec {
-        Spec::new("oversample")
-            .with("clusterer", self.names_clusterer.then(|| self.clusterer.spec()))
-            .with("policy", self.policy.spec())
-            .with("generator", self.generator.spec())
-            .with("cleaner", self.cleaner.spec())
-            .with("scheme", self.scheme)
-    }
-
-    fn footprint(&self) -> Footprint {
+    fn combined_footprint(&self) -> Footprint {
         // Roles decide which rows are searched for, so they must not depend on the majority.
-        let clusterer = self.clusterer.footprint();
-        let clusterer =
-            if clusterer == Footprint::NOTHING { clusterer } else { Footprint::EVERYTHING };
-        clusterer
-            .and(self.policy.footprint())
-            .and(self.generator.footprint())
-            .and(self.cleaner.footprint())
+        if self.clusterer.as_ref().is_some_and(|part| part.footprint() != Footprint::NOTHING) {
+            return Footprint::EVERYTHING;
+        }
+        self.policy.footprint().and(self.generator.footprint()).and(self.cleaner.footprint())
     }
 }
 
@@ -160,31 +138,25 @@ impl<F: Float> Step<F> for Oversampler<F> {
 
         for turn in self.scheme.turns(&sizes, &budgets) {
             let rows = turn.iter().map(|&class| budgets[class]).sum();
-            let outcomes = draft.append(rows, |view, mut values, mut new| {
-                let field = turn
-                    .first()
-                    .and_then(|&class| self.scheme.field(view, &sizes, class, job.seed));
-                let field = field
-                    .as_ref()
-                    .map_or(Ok(view.points), |ids| Points::select(view.points.matrix(), ids))?;
-                let share =
-                    |_| self.clusterer.shared(field, job.context, job.seed.named("cluster"));
-                let shared = turn.first().map_or(Ok(None), share)?;
-                let everyone = Arc::new(CachedIndex::new(field, job.context));
+            let outcomes = draft.append_finite(rows, |view, mut values, mut new| {
+                let Some(&first) = turn.first() else { return Ok(Vec::new()) };
+                let sampled = self.scheme.sampled_rows(view, &sizes, first, job.seed);
+                let select = |ids| Points::select(view.points.matrix(), ids);
+                let rows = sampled.as_deref().map_or(Ok(view.points), select)?;
+                let shared = match &self.clusterer {
+                    Some(own) => own.shared(rows, job.context, job.seed.named("cluster"))?,
+                    None => None,
+                };
+                let population = Population::new(rows, view.classes, view.attributes, job.context)?;
                 let run = |&class: &usize| {
-                    let (scene, budget) = (
-                        self.scene(&everyone, view, class, shared.as_deref(), job)?,
-                        budgets[class],
-                    );
+                    let (members, budget) = (&view.members[class][..], budgets[class]);
+                    let scene =
+                        self.scene(&population, (class, members), shared.as_deref(), job.seed)?;
                     let (round, outcome) = self.round(&scene, class as u32, budget)?;
                     let values =
-                        values.split_off_mut(..budget * field.columns()).unwrap_or_default();
-                    round.draw_all(
-                        values,
-                        new.split_off_mut(..budget).unwrap_or_default(),
-                        &advance,
-                    )?;
-                    Ok(outcome)
+                        values.split_off_mut(..budget * rows.columns()).unwrap_or_default();
+                    let new = new.split_off_mut(..budget).unwrap_or_default();
+                    round.draw_all(0, values, new, &advance).map(|()| outcome)
                 };
                 turn.iter().map(run).collect::<Result<Vec<_>>>()
             })?;
@@ -198,6 +170,6 @@ impl<F: Float> Step<F> for Oversampler<F> {
     }
 
     fn streamed(&self) -> Option<Streamed<'_, F>> {
-        (!self.footprint().everything).then_some(Streamed::Oversample(self))
+        Some(Streamed::Oversample(self))
     }
 }

@@ -1,6 +1,6 @@
 use odg_cluster::Role;
 use odg_core::parallel::Flags;
-use odg_core::{Error, Float, Matrix, Result, RowId};
+use odg_core::{Donation, Error, Float, Matrix, Result, RowId};
 
 use crate::buffer::reserve_rows;
 use crate::rows::{compact, copy_without, without};
@@ -31,13 +31,13 @@ pub struct Provenance {
 
 /// The class and history of a new row. A row drawn from an earlier new row names that row's parent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct NewRow {
+pub struct NewRow<Id = RowId> {
     /// Its class number.
     pub class: u32,
     /// The input row that it was drawn from.
-    pub parent: RowId,
+    pub parent: Id,
     /// The input row that it was drawn towards, if any.
-    pub partner: Option<RowId>,
+    pub partner: Option<Id>,
 }
 
 /// What a run changes: rows removed, moved and added. It needs no copy of the input.
@@ -58,15 +58,11 @@ pub struct Patch<F> {
     pub(crate) holds_input: bool,
     pub(crate) spheres: Vec<SphereSet<F>>,
     pub(crate) roles: Vec<(RowId, Role)>,
+    pub(crate) donations: Vec<Donation>,
     pub(crate) report: Report,
 }
 
 impl<F: Float> Patch<F> {
-    /// Leaves each new row with its parent alone, for a caller who makes the row from that.
-    pub fn forget_partners(&mut self) {
-        self.new.iter_mut().for_each(|row| row.partner = None);
-    }
-
     /// The input rows that are removed, in rising order.
     pub fn removed(&self) -> &[RowId] {
         &self.removed
@@ -101,6 +97,11 @@ impl<F: Float> Patch<F> {
     /// The role of each input row that was clustered, round after round.
     pub fn roles(&self) -> &[(RowId, Role)] {
         &self.roles
+    }
+
+    /// Whose values the new rows of each parent have taken whole, as in a vote on categories.
+    pub fn donations(&self) -> &[Donation] {
+        &self.donations
     }
 
     /// Counts, values chosen from the data, and fallbacks.

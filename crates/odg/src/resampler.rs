@@ -2,7 +2,8 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use odg_core::{
-    Control, Float, Footprint, Matrix, Metric, Result, Scaling, Seed, Space, Spec, parallel,
+    Catalogue, Control, Declared, Float, Footprint, Matrix, Metric, Part, Result, Scaling, Seed,
+    Space, Spec, parallel,
 };
 use odg_neighbors::{Context, NeighborIndex};
 
@@ -37,21 +38,6 @@ pub(crate) struct Stage<F> {
     pub geometry: Geometry<F>,
 }
 
-impl<F: Float> Stage<F> {
-    pub fn new(step: impl Step<F> + 'static) -> Self {
-        Self { geometry: step.geometry(), step: Arc::new(step) }
-    }
-
-    pub fn spec(&self) -> Spec {
-        let Geometry { scaling, metric, index } = &self.geometry;
-        self.step
-            .spec()
-            .with("scaling", *scaling)
-            .with("metric", *metric)
-            .with("index", index.spec())
-    }
-}
-
 /// The chain of no steps, which changes nothing.
 impl<F> Default for Resampler<F> {
     fn default() -> Self {
@@ -65,10 +51,33 @@ impl<F: Float> Resampler<F> {
         Self::default().then(step)
     }
 
+    /// Builds the steps that a recipe states.
+    pub(crate) fn build(steps: &[Spec], parts: &Catalogue) -> Result<Self> {
+        let stage = |spec| {
+            let step: Arc<dyn Step<F>> = parts.build_allowing(spec, &Geometry::<F>::params())?;
+            Ok(Stage { geometry: step.geometry().configure(spec, parts)?, step })
+        };
+        Ok(Self { stages: steps.iter().map(stage).collect::<Result<_>>()?, ..Self::default() })
+    }
+
+    /// The steps as a recipe states them, each with the keys of its geometry.
+    pub(crate) fn specs(&self) -> Vec<Spec> {
+        let spec = |Stage { step, geometry }: &Stage<F>| {
+            let params = geometry.spec().params.into_iter();
+            params.fold(step.spec(), |spec, (key, value)| spec.with(&key, value))
+        };
+        self.stages.iter().map(spec).collect()
+    }
+
+    /// The steps of `other`, with this seed, pool and control.
+    pub(crate) fn with_steps_of<G>(&self, other: Resampler<G>) -> Resampler<G> {
+        Resampler { seed: self.seed, threads: self.threads, control: self.control.clone(), ..other }
+    }
+
     /// Adds a step, which sees the rows as the earlier ones left them.
     #[must_use]
     pub fn then(mut self, step: impl Step<F> + 'static) -> Self {
-        self.stages.push(Stage::new(step));
+        self.stages.push(Stage { geometry: step.geometry(), step: Arc::new(step) });
         self
     }
 
@@ -176,23 +185,18 @@ impl<F: Float> Resampler<F> {
             self.control.check()?;
             draft.step = position;
             let space = stage.geometry.space(&data.ranges);
-            stage.step.apply(&mut draft, &self.job(position, &space, target))?;
+            let (context, seed) = (self.context(position, &space), self.step_seed(position));
+            stage.step.apply(&mut draft, &Job { target, context, seed })?;
         }
         Ok(draft.finish())
     }
 
-    pub(crate) fn job<'a>(
-        &'a self,
-        position: usize,
-        space: &'a Space,
-        target: &'a Target<usize>,
-    ) -> Job<'a, F> {
-        let context = Context {
-            space,
-            index: &*self.stages[position].geometry.index,
-            control: &self.control,
-        };
-        Job { target, context, seed: self.seed.child(position as u64) }
+    pub(crate) fn context<'a>(&'a self, position: usize, space: &'a Space) -> Context<'a, F> {
+        Context { space, index: &*self.stages[position].geometry.index, control: &self.control }
+    }
+
+    pub(crate) fn step_seed(&self, position: usize) -> Seed {
+        self.seed.child(position as u64)
     }
 
     fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {

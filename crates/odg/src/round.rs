@@ -2,25 +2,16 @@
 
 use odg_clean::Edits;
 use odg_cluster::Role;
-use odg_core::{Error, Float, Points, Result, RowId, Seed, parallel};
-use odg_generate::{Block, Draw};
+use odg_core::{Donation, Error, Float, Result, RowId, parallel};
+use odg_generate::NewRows;
 use odg_scene::Scene;
 
 use crate::{Draft, NewRow, Oversampler, RoundReport, SphereSet};
 
-/// Each block of new rows has its own random stream. Changing this changes every seeded result.
-pub(crate) const BLOCK_ROWS: usize = 512;
-
-/// A round that is ready to draw any of its blocks.
+/// A round that is ready to draw.
 pub(crate) struct Round<'s, F> {
     pub class: u32,
-    pub budget: usize,
-    minority: Points<'s, F>,
-    /// For each minority row, the number of new rows that it and those before it seed.
-    ends: Vec<usize>,
-    draw: Box<dyn Draw<F> + 's>,
-    generator: String,
-    seed: Seed,
+    pub rows: NewRows<'s, F>,
 }
 
 /// What a round changes and reports, apart from its new rows.
@@ -29,6 +20,7 @@ pub(crate) struct Outcome<F> {
     edits: Edits<F>,
     spheres: Vec<SphereSet<F>>,
     roles: Vec<(RowId, Role)>,
+    donations: Vec<Donation>,
     report: RoundReport,
 }
 
@@ -42,14 +34,7 @@ impl<F: Float> Oversampler<F> {
     ) -> Result<(Round<'s, F>, Outcome<F>)> {
         let minority = scene.minority();
         let counts = self.policy.allocate(scene, budget)?;
-        let mut total = 0usize;
-        let ends: Vec<usize> = counts
-            .iter()
-            .map(|&count| {
-                total = total.saturating_add(count);
-                total
-            })
-            .collect();
+        let total = counts.iter().copied().fold(0, usize::saturating_add);
         if counts.len() != minority.len() || total != budget {
             let problem = format!(
                 "gave {} counts that sum to {total}, for {} rows and a budget of {budget}",
@@ -62,14 +47,14 @@ impl<F: Float> Oversampler<F> {
         let edits = self.cleaner.clean(scene)?;
         let mut edited = edits.moved.iter().map(|(id, _)| id).chain(&edits.removed);
         if edited.any(|&id| !scene.is_majority(id))
-            || !edits.moved.iter().all(|(_, row)| is_finite(row))
+            || !edits.moved.iter().all(|(_, row)| F::all_finite(row))
         {
             let problem =
                 "edited a row that is no majority row, or gave one a value that is not finite";
             return Err(Error::part(self.cleaner.spec().name, problem));
         }
 
-        let draw = self.generator.prepare(scene, &counts)?;
+        let rows = NewRows::prepare(&*self.generator, scene, &counts)?;
         let mut report = RoundReport::from(scene.notes());
         let mut roles = Vec::new();
         if let Some(clustering) = scene.clustering_used() {
@@ -85,57 +70,32 @@ impl<F: Float> Oversampler<F> {
             .iter()
             .map(|spheres| SphereSet::new(scene, class, spheres))
             .collect();
-        let (generator, seed) = (self.generator.spec().name, scene.seed("draw"));
-        Ok((
-            Round { class, budget, minority, ends, draw, generator, seed },
-            Outcome { class, edits, spheres, roles, report },
-        ))
+        let donations = scene.take_donations();
+        Ok((Round { class, rows }, Outcome { class, edits, spheres, roles, donations, report }))
     }
 }
 
 impl<F: Float> Round<'_, F> {
-    /// Draws one block. `new` has its length: [`BLOCK_ROWS`], or less for the last.
-    pub fn draw_block(&self, block: usize, values: &mut [F], new: &mut [NewRow]) -> Result<()> {
-        let first = block * BLOCK_ROWS;
-        let mut row = self.ends.partition_point(|&end| end <= first);
-        let parent_of = |index: usize| {
-            while self.ends[row] <= index {
-                row += 1;
-            }
-            row
-        };
-        let parents: Vec<usize> = (first..first + new.len()).map(parent_of).collect();
-        let mut partners = vec![None; new.len()];
-        let mut rng = self.seed.child(block as u64).rng();
-        self.draw.fill(Block { parents: &parents, values, partners: &mut partners }, &mut rng);
-
-        let rows = self.minority.matrix().rows();
-        if !is_finite(values) || partners.iter().flatten().any(|&id| id as usize >= rows) {
-            return Err(Error::part(
-                &self.generator,
-                "drew a value that is not finite, or a partner that does not exist",
-            ));
-        }
-        for ((new, parent), partner) in new.iter_mut().zip(parents).zip(partners) {
-            *new = NewRow { class: self.class, parent: self.minority.id(parent), partner };
-        }
-        Ok(())
-    }
-
-    /// Draws all blocks in place, on all threads, and tells `advance` of each.
+    /// Draws the blocks from the `first` on that fill `new`, on all threads, and tells `advance` of
+    /// each.
     pub fn draw_all(
         &self,
+        first: usize,
         values: &mut [F],
         new: &mut [NewRow],
         advance: impl Fn(usize) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (work, columns) = (values.len() * 4, self.minority.columns());
-        let blocks = values.chunks_mut(BLOCK_ROWS * columns).zip(new.chunks_mut(BLOCK_ROWS));
+        let (work, columns) = (values.len() * 4, (values.len() / new.len().max(1)).max(1));
+        let rows = NewRows::<F>::BLOCK_ROWS;
+        let blocks = values.chunks_mut(rows * columns).zip(new.chunks_mut(rows));
         let draw = |(block, (values, new)): (usize, (&mut [F], &mut [NewRow]))| {
             advance(new.len())?;
-            self.draw_block(block, values, new)
+            for (new, (parent, partner)) in new.iter_mut().zip(self.rows.draw(block, values)?) {
+                *new = NewRow { class: self.class, parent, partner };
+            }
+            Ok(())
         };
-        parallel::try_map(blocks.enumerate(), work, draw).map(drop)
+        parallel::try_map((first..).zip(blocks), work, draw).map(drop)
     }
 }
 
@@ -144,11 +104,7 @@ impl<F: Float> Outcome<F> {
         draft.report(self.class as usize, self.report);
         self.spheres.into_iter().for_each(|spheres| draft.add_spheres(spheres));
         draft.add_roles(self.roles);
+        draft.add_donations(self.donations)?;
         draft.edit(self.edits)
     }
-}
-
-fn is_finite<F: Float>(values: &[F]) -> bool {
-    // Without an early exit the loop vectorises.
-    values.iter().fold(true, |all, value| all & value.is_finite())
 }

@@ -6,8 +6,8 @@ use rand::seq::index;
 use crate::View;
 
 odg_core::choice! {
-    /// Who a class is set against when there are more than two. With two, of which one grows, all
-/// schemes agree.
+    /// Which rows a class is set against when there are more than two classes. With two, of which
+    /// one grows, all schemes agree.
     pub enum Scheme {
         /// All other classes, as they were before the step. A row that several rounds move keeps
         /// the move of the last class.
@@ -41,7 +41,7 @@ impl Scheme {
 
     /// The rows in `class`'s round, its own included, or `None` for all. `sizes` are those before
     /// the step.
-    pub(crate) fn field<F: Float>(
+    pub(crate) fn sampled_rows<F: Float>(
         self,
         view: View<'_, F>,
         sizes: &[usize],
@@ -53,18 +53,18 @@ impl Scheme {
             order.iter().position(|&other| other == class).filter(|&position| position > 0)?;
         let each = (sizes[order[0]] / position).max(1);
         let mut rng = seed.named("field").child(class as u64).rng();
-        let mut field = view.members[class].clone();
+        let mut rows = view.members[class].clone();
         for members in order[..position].iter().map(|&earlier| &view.members[earlier]) {
             match each < members.len() {
-                true => field.extend(
+                true => rows.extend(
                     index::sample(&mut rng, members.len(), each).iter().map(|i| members[i]),
                 ),
-                false => field.extend(members),
+                false => rows.extend(members),
             }
         }
-        (field.len() < view.points.len()).then(|| {
-            field.sort_unstable();
-            field
+        (rows.len() < view.points.len()).then(|| {
+            rows.sort_unstable();
+            rows
         })
     }
 }

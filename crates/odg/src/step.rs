@@ -1,10 +1,9 @@
 use std::sync::Arc;
 
-use odg_core::{Float, Metric, Part, Ranges, Result, Scaling, Seed, Space};
+use odg_core::{Float, Metric, Part, Ranges, Result, Scaling, Seed, Space, part};
 use odg_neighbors::{Auto, Context, NeighborIndex};
 
-use crate::stream::Streamed;
-use crate::{Draft, Target};
+use crate::{Draft, Oversampler, Target};
 
 /// One pass over the whole data set: an oversampler, an undersampler or a filter. Steps chain.
 pub trait Step<F: Float>: Part {
@@ -19,11 +18,23 @@ pub trait Step<F: Float>: Part {
         Geometry::default()
     }
 
-    /// The step's form for data larger than memory, if it has one.
-    #[doc(hidden)]
+    /// What the step amounts to on data larger than memory, if it can run there.
     fn streamed(&self) -> Option<Streamed<'_, F>> {
         None
     }
+}
+
+odg_core::kind!(Step, "step");
+
+/// The two kinds of step that can run on [data larger than memory](crate::stream). There, this
+/// takes the place of [`Step::apply`], so both must give the same rows.
+#[non_exhaustive]
+pub enum Streamed<'a, F> {
+    /// The step runs this oversampler, whose footprint must not be everything.
+    Oversample(&'a Oversampler<F>),
+    /// The step cuts each class to its target, and keeps the rows with the lowest keys. The function
+    /// gives each row a key of its own, from the step's seed and the row's number.
+    BottomK(fn(Seed, u64) -> u64),
 }
 
 odg_core::choice! {
@@ -49,21 +60,16 @@ pub struct Job<'a, F> {
     pub seed: Seed,
 }
 
-/// How a step measures distances and finds neighbours.
-#[derive(Debug, Clone)]
-pub struct Geometry<F> {
-    /// How columns are scaled.
-    pub scaling: Scaling,
-    /// How they add up.
-    pub metric: Metric,
-    /// The index. It changes the speed, never the result.
-    pub index: Arc<dyn NeighborIndex<F>>,
-}
-
-impl<F: Float> Default for Geometry<F> {
-    /// Euclidean distances on unscaled columns, with the automatic index.
-    fn default() -> Self {
-        Self { scaling: Scaling::None, metric: Metric::Euclidean, index: Arc::new(Auto) }
+part! {
+    /// How a step measures distances and finds neighbours.
+    #[part("geometry")]
+    pub struct Geometry<F> {
+        /// How columns are scaled for distances.
+        pub scaling: Scaling = Scaling::None,
+        /// The distance.
+        pub metric: Metric = Metric::Euclidean,
+        /// How neighbours are found; it changes the speed, never the result.
+        pub index: Arc<dyn NeighborIndex<F>> = Arc::new(Auto),
     }
 }
 

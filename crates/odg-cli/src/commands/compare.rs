@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ValueHint;
+use odg::Registry;
 use odg_eval::{BASELINES, CLASSIFIERS, Comparison, Metric, Splitter, Sweep, Tuner, classifier};
 
 use super::findings::Findings;
@@ -102,8 +103,8 @@ impl FoldArgs {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
-        let (comparison, sweeps) = self.comparison()?;
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
+        let (comparison, sweeps) = self.comparison(registry)?;
         let paths = Vec::from_iter([&self.input.path].into_iter().chain(&self.more).cloned());
         let compare = || {
             let findings = self.findings(comparison, &paths)?;
@@ -149,10 +150,13 @@ impl Args {
         Ok(findings)
     }
 
-    fn comparison(&self) -> anyhow::Result<(Comparison, Vec<Sweep>)> {
+    fn comparison(&self, registry: &Registry) -> anyhow::Result<(Comparison, Vec<Sweep>)> {
         let defaults = if self.sweep.is_some() { &USUAL[..1] } else { &USUAL };
-        let mut methods =
-            self.methods.build(defaults, &[&BASELINES[..], &[Comparison::TUNED]].concat())?;
+        let mut methods = self.methods.build(
+            registry,
+            defaults,
+            &[&BASELINES[..], &[Comparison::TUNED]].concat(),
+        )?;
         let mut sweeps = Vec::new();
         if let Some(sweep) = &self.sweep {
             let (key, values) =

@@ -1,7 +1,7 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
+use odg::Registry;
 
-use crate::{Cli, print};
+use crate::{command, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,10 +17,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
         // The generator panics if it cannot write, so it gets a buffer.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "odg", &mut script);
+        clap_complete::generate(self.shell, &mut command(registry), "odg", &mut script);
         print::out(String::from_utf8(script)?)
     }
 }

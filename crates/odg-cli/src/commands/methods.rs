@@ -1,12 +1,10 @@
 //! `odg methods`: what can be run, and any method as a recipe to edit.
 
-use std::collections::BTreeMap;
-
-use odg::recipe::{Catalogue, meaning};
-use odg::{Spec, Value, methods};
+use odg::param::ParamInfo;
+use odg::{Declared, Geometry, Registry, Spec, Value, methods};
 
 use crate::exit::usage;
-use crate::method::{FOR_TABLES, named, setting, with_settings};
+use crate::method::{setting, with_settings};
 use crate::print::{grid, out};
 
 const EXAMPLES: &str = "Examples:
@@ -26,42 +24,44 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
-        let Some(name) = self.name else { return out(listing()?) };
-        if FOR_TABLES.iter().any(|(known, ..)| known.eq_ignore_ascii_case(&name)) {
-            return Err(usage(format!(
-                "{name} is smote with its own treatment of categories, which recipes cannot state"
-            )));
-        }
-        out(with_settings(named(&name)?, &self.set)?.to_toml())
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
+        let Some(name) = self.name else { return out(listing(registry)) };
+        let method = registry.method(&name).map_err(usage)?;
+        out(with_settings(method.recipe(), &self.set)?.to_toml())
     }
 }
 
-fn listing() -> anyhow::Result<String> {
-    let row = |cells: &[&str]| Vec::from_iter([""].iter().chain(cells).map(ToString::to_string));
-    let general = methods::ALL.iter().map(|method| row(&[method.name, method.about]));
-    let methods =
-        Vec::from_iter(general.chain(FOR_TABLES.map(|(name, about, _)| row(&[name, about]))));
+fn row(cells: &[&str]) -> Vec<String> {
+    [""].iter().chain(cells).map(ToString::to_string).collect()
+}
+
+fn listing(registry: &Registry) -> String {
+    let methods = Vec::from_iter(registry.methods().iter().map(|m| row(&[m.name, m.about])));
     let mut text =
         format!("Methods (the default is {})\n{}", methods::DEFAULT, grid(&methods, &[]));
 
-    let catalogue = Catalogue::new()?;
-    for family in catalogue.parts.chunk_by(|a, b| a.kind == b.kind) {
+    let parts = registry.catalogue().parts();
+    for family in parts.chunk_by(|a, b| a.kind == b.kind) {
         let mut rows = Vec::new();
         for part in family {
-            rows.push(row(&[&part.defaults.name, part.about]));
+            rows.push(row(&[&part.defaults.name, &part.about]));
             rows.extend(defaults(&part.defaults).map(|defaults| row(&["", &defaults])));
         }
         text += &format!("\nParts: {}\n{}", family[0].kind, grid(&rows, &[]));
     }
 
-    let own_keys =
-        catalogue.parts.iter().flat_map(|part| &part.defaults.params).map(|(key, _)| key.as_str());
-    let keys = own_keys.chain(["scaling", "metric", "index"]);
-    let meanings: BTreeMap<&str, &str> =
-        keys.filter_map(|key| Some((key, meaning(key)?))).collect();
-    let rows = Vec::from_iter(meanings.into_iter().map(|(key, meaning)| row(&[key, meaning])));
-    Ok(text + "\nParameters\n" + &grid(&rows, &[]))
+    text += "\nParameters\n";
+    for part in parts.iter().filter(|part| !part.params.is_empty()) {
+        text += &parameters(&part.defaults.name, &part.params);
+    }
+    text + &parameters("every step", &Geometry::<f64>::params())
+}
+
+fn parameters(owner: &str, params: &[ParamInfo]) -> String {
+    let line = |param: &ParamInfo| {
+        format!("    {:18}{} [{}]\n", format!("{} ", param.key), param.meaning, param.expected())
+    };
+    format!("  {owner}\n{}", String::from_iter(params.iter().map(line)))
 }
 
 fn defaults(part: &Spec) -> Option<String> {

@@ -24,16 +24,16 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, registry: &odg::Registry) -> anyhow::Result<()> {
         match self {
-            Self::Resample(args) => args.run(),
+            Self::Resample(args) => args.run(registry),
             Self::Inspect(args) => args.run(),
-            Self::Methods(args) => args.run(),
-            Self::Compare(args) => args.run(),
-            Self::Tune(args) => args.run(),
-            Self::Plot(args) => args.run(),
+            Self::Methods(args) => args.run(registry),
+            Self::Compare(args) => args.run(registry),
+            Self::Tune(args) => args.run(registry),
+            Self::Plot(args) => args.run(registry),
             Self::Paper(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions(args) => args.run(registry),
         }
     }
 }

@@ -145,7 +145,7 @@ impl Args {
         splitter: Splitter,
         control: &Control,
     ) -> anyhow::Result<Results> {
-        let odg = Method::new("odg", Method::parse(set.odg)?.recipe().clone())?;
+        let odg = Method::parse(set.odg)?.with_name("odg");
         let sweep = Sweep::new(&odg, SWEPT, if set.swept { &RATIOS[..] } else { &[] })?;
         let baselines =
             OTHER_METHODS.into_iter().map(Method::named).collect::<odg::Result<Vec<_>>>()?;

@@ -3,8 +3,7 @@ use std::slice;
 
 use anyhow::Context;
 use clap::ValueHint;
-use odg::{Control, Dataset, Matrix};
-use odg_eval::Method;
+use odg::{Control, Method, Registry};
 use odg_plot::Picture;
 use odg_table::Labelled;
 
@@ -41,14 +40,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
         let ends_in =
             |ending| self.output.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let png = ends_in("png");
         if !(png || ends_in("svg") || output::is_stdout(&self.output)) {
             return Err(usage(format!("{} must end in .svg or .png", self.output.display())));
         }
-        let methods = self.methods.build(&[odg::methods::DEFAULT, "smote"], &[])?;
+        let methods = self.methods.build(registry, &[odg::methods::DEFAULT, "smote"], &[])?;
         let (input, budget) = (&self.input, self.memory.budget()?);
         let about = output::write(&self.output, slice::from_ref(&input.path), |file| {
             progress::show(|control| {
@@ -76,8 +75,7 @@ impl Args {
     ) -> anyhow::Result<Vec<u8>> {
         let (encoder, classes, values) =
             (table.typing().encoder(), table.typing().class_names(), table.matrix()?);
-        let data = Dataset::new(Matrix::new(&values, encoder.width())?, table.classes())?;
-        let data = data.with_names(&classes).with_ranges(encoder.ranges().clone())?;
+        let data = table.dataset(&values)?;
         let features = table.features()?;
         let columns = features.names().iter().zip(encoder.spans());
         let columns =
@@ -86,8 +84,7 @@ impl Args {
         let mut picture = Picture::new(&data, &columns, &classes)?;
         picture.caption(&odg_table::describe(about.rows, &about.label));
         for method in methods {
-            let resampler = method.recipe().build()?.seed(self.seed).control(control.clone());
-            picture.add(method.name(), &resampler.apply(&data, &method.recipe().target())?)?;
+            picture.add_method(&method.clone().with_seed(self.seed).with_control(control))?;
         }
         Ok(if png { picture.png()? } else { picture.svg()?.into_bytes() })
     }

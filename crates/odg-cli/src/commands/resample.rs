@@ -4,7 +4,8 @@ use std::slice;
 
 use anyhow::Context;
 use clap::ValueHint;
-use odg_table::{Error, Format, Method, Output, Report, stream};
+use odg::{Method, Registry};
+use odg_table::{Error, Format, Output, Report, stream};
 use serde_json::json;
 
 use crate::exit::usage;
@@ -43,19 +44,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
-        let method = self.choice.build()?;
-        let seed = method.resampler.current_seed().0;
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
+        let method = self.choice.build(registry)?;
         let (report, streamed) =
             output::write(&self.output, slice::from_ref(&self.input.path), |sink| {
                 progress::show(|control| {
-                    let resampler = method.resampler.control(control.clone());
-                    self.resample(Method { resampler, ..method }, self.memory.budget()?, sink)
+                    self.resample(
+                        &method.clone().with_control(control),
+                        self.memory.budget()?,
+                        sink,
+                    )
                 })
             })?;
         let text = if self.json {
             let mut summary =
-                json!({ "method": self.choice.name(), "seed": seed, "streamed": streamed });
+                json!({ "method": method.name(), "seed": method.seed().0, "streamed": streamed });
             summary
                 .as_object_mut()
                 .into_iter()
@@ -77,7 +80,7 @@ impl Args {
     /// The report, and whether the table had to be read in passes.
     fn resample(
         &self,
-        method: Method,
+        method: &Method,
         budget: Budget,
         sink: &mut (dyn Write + Send),
     ) -> anyhow::Result<(Report, bool)> {
@@ -85,8 +88,8 @@ impl Args {
         let format = Format::of(&self.output, reader.header()).map_err(usage)?;
         let output = Output { sink, format, provenance: self.provenance };
         let typing = match input.load_within(reader, budget, method.control())? {
-            Some(data) if data.memory_needed(&method) <= budget.0 => {
-                let resample = || match data.resample_into(&method, output) {
+            Some(data) if data.memory_needed(method) <= budget.0 => {
+                let resample = || match data.resample_into(method, output) {
                     Ok(report) => Ok((report, false)),
                     Err(error @ Error::Io(_)) => Err(error)
                         .with_context(|| format!("cannot write {}", self.output.display())),
@@ -96,7 +99,8 @@ impl Args {
             }
             loaded => loaded.map(|data| data.typing().clone()),
         };
-        let streamable = input.check_reopens().and_then(|()| Ok(method.check_streamable()?));
+        let streamable =
+            input.check_reopens().and_then(|()| Ok(method.resampler().check_streamable()?));
         streamable.with_context(|| input.too_large(budget))?;
         let typing = typing.map_or_else(|| input.typing(budget, method.control()), Ok)?;
         budget.confine(typing.thread_bytes(), || {

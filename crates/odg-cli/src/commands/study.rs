@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use odg::param::Choice;
-use odg::{Control, Target, Value};
+use odg::{Control, Registry, Target, Value};
 use odg_eval::{Data, Feature, Method, Metric};
 use odg_table::{Labelled, Table, Typing};
 
@@ -45,18 +45,20 @@ impl Methods {
     }
 
     /// The methods that are listed, but for those in `except`, or else the `defaults`.
-    pub fn build(&self, defaults: &[&str], except: &[&str]) -> anyhow::Result<Vec<Method>> {
+    pub fn build(
+        &self,
+        registry: &Registry,
+        defaults: &[&str],
+        except: &[&str],
+    ) -> anyhow::Result<Vec<Method>> {
         let listed = self.method.iter().map(|text| text.trim());
         let listed =
             listed.filter(|text| !except.iter().any(|name| name.eq_ignore_ascii_case(text)));
         let defaults = defaults.iter().copied().filter(|_| self.is_empty());
-        let from_file = |path: &PathBuf| {
-            Ok(Method::new(&path.display().to_string(), method::from_file(path)?)?)
-        };
         let all = listed
             .chain(defaults)
-            .map(|text| Method::parse(text).map_err(usage))
-            .chain(self.recipe.iter().map(from_file));
+            .map(|text| registry.method(text).map_err(usage))
+            .chain(self.recipe.iter().map(|path| method::from_file(path, registry)));
         let mut methods = all.collect::<anyhow::Result<Vec<_>>>()?;
         for (key, value) in &self.set {
             for (position, changed) in

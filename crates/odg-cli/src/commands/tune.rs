@@ -3,6 +3,7 @@ use std::slice;
 
 use anyhow::Context;
 use clap::ValueHint;
+use odg::Registry;
 use odg::param::Choice;
 use odg_eval::stats::Spread;
 use odg_eval::{BASELINES, Estimate, Metric, Tried, Tuner, Tuning, classifier};
@@ -60,11 +61,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
         let Self { budget, outer_folds, seed, .. } = self;
         let mut tuner = Tuner { budget, outer_folds, seed, ..Tuner::new()? };
         let built_in = Vec::from_iter(tuner.methods.iter().map(|method| method.name()));
-        tuner.methods = self.methods.build(&built_in, &BASELINES[..1])?;
+        tuner.methods = self.methods.build(registry, &built_in, &BASELINES[..1])?;
         let classifier = classifier(&self.classifier).map_err(usage)?;
         let budget = self.memory.budget()?;
         let tune = || {

@@ -1,4 +1,4 @@
-use odg_core::{Result, param};
+use odg_core::{Result, param::Limits};
 
 use super::{Classifier, Task};
 use crate::Probabilities;
@@ -18,7 +18,7 @@ impl Default for Knn {
 impl Knn {
     /// A vote among `k` rows, or among all if there are fewer.
     pub fn new(k: usize) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)? })
+        Ok(Self { k: Limits::AtLeast(1).check("k", k)? })
     }
 }
 

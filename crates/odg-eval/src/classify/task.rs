@@ -1,6 +1,8 @@
 use std::cell::RefCell;
 
-use odg_core::{Control, Error, Matrix, Metric, Ranges, Result, RowId, Scaling, Space, param};
+use odg_core::{
+    Control, Error, Matrix, Metric, Ranges, Result, RowId, Scaling, Space, param::Limits,
+};
 use odg_neighbors::{Auto, Lists, NeighborIndex};
 
 use crate::Confusion;
@@ -56,8 +58,10 @@ impl<'a> Task<'a> {
     /// Makes each training row count as much as its weight, which must be above 0.
     pub fn weighted(self, weights: &'a [f64]) -> Result<Self> {
         Error::check_length("weights", self.train.rows(), weights.len())?;
-        weights.iter().try_for_each(|&weight| param::positive("weight", weight).map(drop))?;
-        param::positive("the sum of the weights", weights.iter().sum())?;
+        weights
+            .iter()
+            .try_for_each(|&weight| Limits::Positive.check("weight", weight).map(drop))?;
+        Limits::Positive.check("the sum of the weights", weights.iter().sum::<f64>())?;
         Ok(Self { weights: Some(weights), ..self })
     }
 

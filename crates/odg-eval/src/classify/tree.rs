@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use odg_core::{Result, RowId, param};
+use odg_core::{Result, RowId, param::Limits};
 
 use super::{Classifier, Task};
 use crate::Probabilities;
@@ -23,7 +23,7 @@ impl Default for Tree {
 impl Tree {
     /// A tree of at most `depth` splits to a leaf.
     pub fn new(depth: usize) -> Result<Self> {
-        param::between("depth", depth as f64, 1.0, 100.0)?;
+        Limits::Between(1.0, 100.0).check("depth", depth)?;
         Ok(Self { depth })
     }
 }

@@ -43,7 +43,7 @@ pub fn candidates(methods: &[Method], amounts: &[f64], counts: &[usize]) -> Resu
             all.push(Candidate { method: Method::named(crate::BASELINES[0])?, full: NONE });
         }
         for &ratio in &ratios {
-            all.push(Candidate { method: method.with("ratio", ratio.into())?, full });
+            all.push(Candidate { method: method.with("ratio", ratio)?, full });
         }
     }
     Ok(all)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use candidates::NONE;
 use halving::DEFAULT;
-use odg_core::{Control, Error, Result, Seed, param};
+use odg_core::{Control, Error, Result, Seed, param::Limits};
 pub use scorer::Trial;
 use scorer::{BuiltIn, Outside, Scorer};
 use selection::Selection;
@@ -166,8 +166,10 @@ impl Tuner {
     }
 
     fn prepare(&self, counts: &[usize]) -> Result<Selection> {
-        param::count("the number of methods", self.methods.len())?;
-        self.amounts.iter().try_for_each(|&amount| param::fraction("amount", amount).map(drop))?;
+        Limits::AtLeast(1).check("the number of methods", self.methods.len())?;
+        self.amounts
+            .iter()
+            .try_for_each(|&amount| Limits::Between(0.0, 1.0).check("amount", amount).map(drop))?;
         if self.budget < Self::MIN_BUDGET {
             return Err(Error::parameter(
                 "budget",

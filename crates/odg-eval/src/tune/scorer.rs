@@ -1,12 +1,11 @@
 use std::sync::Arc;
 
-use odg::Recipe;
 use odg_core::{Error, Matrix, Result, RowId};
 
 use super::candidates::Candidate;
 use crate::fold::{Fold, Rows};
 use crate::folds::in_parallel;
-use crate::{Classifier, Metric};
+use crate::{Classifier, Method, Metric};
 
 /// One candidate's turn on one fold, for a scorer of your own. Rows are encoded and imputed, but
 /// keep their units.
@@ -24,8 +23,8 @@ pub struct Trial<'a> {
     pub test_rows: &'a [RowId],
     /// The positions of the training rows, for a scorer that resamples another form of them itself.
     pub train_rows: &'a [RowId],
-    /// The candidate's recipe, its amount included.
-    pub recipe: &'a Recipe,
+    /// The candidate, with its amount.
+    pub method: &'a Method,
     /// The seed of the fold's resampling.
     pub seed: u64,
 }
@@ -124,7 +123,7 @@ impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Outside<S
                     test_classes: &fold.test().classes,
                     test_rows: fold.test_rows(),
                     train_rows: fold.train_rows(),
-                    recipe: batch.candidates[entry.candidate].method.recipe(),
+                    method: &batch.candidates[entry.candidate].method,
                     seed: fold.seed(),
                 })?;
                 let not_finite = || E::from(Error::parameter("score", "a finite number", score));

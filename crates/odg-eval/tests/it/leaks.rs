@@ -85,3 +85,25 @@ fn test_rows_shape_nothing_that_is_trained_on() {
     assert!(untouched == trained_on(split.test()));
     assert!(untouched != trained_on(&split.train()[..1]));
 }
+
+#[test]
+fn smotenc_trains_on_whole_categories_where_smote_blends_them() {
+    let (values, classes) = rows(&[60, 20], 1.0, 0);
+    let flag = |level| Feature::Number((0..80).map(|row| f64::from(row % 2 == level)).collect());
+    let numbers = Feature::Number(values.iter().step_by(3).copied().collect());
+    let codes = (0..80).map(|row| row % 3).collect();
+    let columns = [numbers, Feature::Category { codes, levels: 3 }, flag(0), flag(1)];
+    let features = Features::new(columns.map(|column| ("x".to_owned(), column))).unwrap();
+    let features = features.with_one_hot_groups(std::iter::once(2..4).collect());
+    let data = Data::new(features, classes, vec!["a".into(), "b".into()]).unwrap();
+    let blends = |name| {
+        let spy = Arc::new(Spy::default());
+        let (methods, classifiers) = (vec![Method::named(name).unwrap()], vec![spy.clone() as _]);
+        Comparison { methods, classifiers, ..Comparison::default() }.run(&data).unwrap();
+        let seen = spy.0.lock().unwrap().concat();
+        let cells = seen.chunks(6).flat_map(|row| &row[1..]);
+        cells.filter(|&&bits| f64::from_bits(bits).fract() != 0.0).count()
+    };
+    assert_eq!((blends("smotenc"), blends("smoten")), (0, 0));
+    assert!(blends("smote") > 0);
+}

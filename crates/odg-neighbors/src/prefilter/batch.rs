@@ -5,7 +5,7 @@ use odg_core::Space;
 use super::kernel::Kernel;
 use super::rounding::{EDGE, Line, Side, lines, round};
 use super::threshold_scale::ThresholdScale;
-use super::{MARGIN, QUERIES, ROWS};
+use super::{MARGIN, QUERIES, ROWS, Task};
 use crate::screen::Screen;
 use crate::simd::{LANES, greater};
 
@@ -26,18 +26,6 @@ pub(crate) struct Batch {
     /// How many tiles in a row were too fine for their prefilters, and how many more to pass by unfiltered.
     failures: usize,
     pause: usize,
-}
-
-/// What the kernel works on.
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "there is no kernel"))]
-pub(super) struct Task<'a> {
-    /// The lines of one point.
-    pub lines: usize,
-    pub shift: u32,
-    pub rows: &'a [[u16; ROWS]],
-    pub row_limits: &'a [[u16; ROWS]],
-    pub queries: &'a [[u32; QUERIES]],
-    pub limits: &'a [[u32; QUERIES]],
 }
 
 impl Batch {

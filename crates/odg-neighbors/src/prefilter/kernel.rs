@@ -7,9 +7,8 @@ use std::arch::x86_64::__m256i;
 use bytemuck::cast;
 use pulp::x86::V3;
 
-use super::batch::Task;
 use super::rounding::LINES_PER_STRETCH;
-use super::{QUERIES, ROWS};
+use super::{QUERIES, ROWS, Task};
 
 /// A sum for each of [`QUERIES`] queries and [`ROWS`] rows.
 type Sums = [[__m256i; 2]; QUERIES];

@@ -11,7 +11,7 @@ mod kernel;
 mod rounding;
 mod threshold_scale;
 
-use odg_core::{Float, Metric, RowId, Space};
+use odg_core::{Float, RowId, Space};
 
 pub(crate) use self::batch::Batch;
 use self::kernel::Kernel;
@@ -39,6 +39,18 @@ const MARGIN: f32 = 0.1;
 /// A query that passes more than one in this many rows is left to the `f32` scores.
 const ROWS_PER_PASS: usize = 20;
 
+/// What the kernel works on.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "there is no kernel"))]
+struct Task<'a> {
+    /// The lines of one point.
+    lines: usize,
+    shift: u32,
+    rows: &'a [[u16; ROWS]],
+    row_limits: &'a [[u16; ROWS]],
+    queries: &'a [[u32; QUERIES]],
+    limits: &'a [[u32; QUERIES]],
+}
+
 pub(crate) struct Prefilter {
     kernel: Kernel,
     /// The steps in a normalised length of 1.
@@ -55,7 +67,7 @@ impl Prefilter {
         let groups = rows.div_ceil(LANES);
         let (columns, kernel) = (space.columns(), Kernel::new()?);
         let count = lines(columns);
-        let fewest = if space.metric() == Metric::L1 { FEWEST_COLUMNS_L1 } else { FEWEST_COLUMNS };
+        let fewest = if space.metric().squares() { FEWEST_COLUMNS } else { FEWEST_COLUMNS_L1 };
         (columns >= fewest).then(|| {
             vectorised(
                 #[inline(always)]

@@ -1,7 +1,6 @@
 //! Other processors have no kernel, and so no prefilter.
 
-use super::QUERIES;
-use super::batch::Task;
+use super::{QUERIES, Task};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {}

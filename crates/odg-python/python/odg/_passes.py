@@ -50,7 +50,7 @@ class PassState:
         for number, state in enumerate(self.states):
             current.merge(state)
             if number == 0 and self.request:
-                current = current.census(self.request, self.reading, self.memory)
+                current = current.minority(self.request, self.memory)
             elif number == 1:
                 current = current.search()
         return current

@@ -20,11 +20,12 @@ class Request:
 
 @dataclass(frozen=True)
 class Reading:
-    """The positions of the columns whose kind is not to be inferred, and the rule for levels."""
+    """The positions of the columns whose kind is not to be inferred."""
 
     categorical: list[int]
     ignore: list[int]
-    levels: str = "nearest"
+    is_table: bool = False
+    """Whether even an array of floats has its columns typed."""
     numeric: list[int] = field(default_factory=list)
     untyped: list[int] = field(default_factory=list)
     """Text that has no type of its own, and so is read like that of a file."""

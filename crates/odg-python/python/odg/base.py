@@ -100,8 +100,6 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     """The named method that the recipe starts from."""
     _selects_rows: ClassVar[bool] = False
     """Whether each output row stands for one input row, which ``sample_indices_`` names."""
-    _levels: ClassVar[str] = "nearest"
-    """Where a new row's categories come from."""
 
     def fit(self, X: Any, y: Any) -> Self:
         """Does the work of `fit_resample`, and keeps only the fitted attributes."""
@@ -296,8 +294,9 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         )
 
     def _reading(self, names: Sequence[Any]) -> Reading:
+        named: dict[str, Any]
         named = {name: positions(name, getattr(self, name), names) for name in COLUMN_PARAMETERS}
-        return Reading(levels=self._levels, **named)
+        return Reading(**named)
 
     def _ignores_features(self) -> bool:
         """Whether the result depends on the labels alone, so that ``X`` may hold anything."""

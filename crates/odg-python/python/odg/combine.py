@@ -58,11 +58,9 @@ class _Chain(RandomSampler):
         return BaseSampler._request(replace(self, n_jobs=n_jobs), goal, names)
 
     def _reading(self, names: Sequence[Any]) -> Reading:
-        if self._smote()._levels != self._levels:
-            raise _params.refuse("smote", "no SMOTENC or SMOTEN; set `categorical`", self.smote)
         members = self._smote(), self._filter()
         agreed = {name: self._agreed(name, *members) for name in COLUMN_PARAMETERS}
-        return BaseSampler._reading(replace(self, **agreed), names)
+        return replace(self._smote(), **agreed)._reading(names)
 
     def _agreed(self, name: str, *members: BaseSampler) -> Any:
         """The value of a parameter that the chain has only one of, wherever it was given."""

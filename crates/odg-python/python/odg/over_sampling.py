@@ -314,11 +314,11 @@ class SMOTENC(SMOTE):
     _: KW_ONLY
     categorical_encoder: None = None
 
-    _levels = "smotenc"
+    _method = "smotenc"
 
     def _reading(self, names: Sequence[Any]) -> Reading:
         _refuse_encoder(self.categorical_encoder)
-        reading, given = super()._reading(names), self.categorical_features
+        reading, given = replace(super()._reading(names), is_table=True), self.categorical_features
         if isinstance(given, str) and given == "auto":
             return reading
         given = positions("categorical_features", given, names)
@@ -344,11 +344,11 @@ class SMOTEN(SMOTE):
 
     categorical_encoder: None = None
 
-    _levels = "smoten"
+    _method = "smoten"
 
     def _reading(self, names: Sequence[Any]) -> Reading:
         _refuse_encoder(self.categorical_encoder)
-        return super()._reading(names)
+        return replace(super()._reading(names), is_table=True)
 
 
 def _refuse_encoder(encoder: object) -> None:

@@ -62,7 +62,7 @@ def resample(
     layout = Layout(df, label)
     recipe, asked = sampler._recipe(), sampler._reading(layout.names[:-1])
     reading, threads = layout.completed(asked), _params.threads(sampler.n_jobs)
-    _core.check_streamable(sampler._request(Goal(recipe, {}), []), reading)
+    _core.check_streamable(sampler._request(Goal(recipe, {}), []))
     table = _Table(df, layout)
 
     known = PassState(layout.names, layout.schema.names, reading, label is None, memory, threads)

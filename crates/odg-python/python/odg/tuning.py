@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
@@ -46,7 +47,7 @@ class TuningSettings:
     rows: NDArray[np.float64]
     classes: _Rows
     groups: _Rows | None
-    methods: list[tuple[str, _core.Recipe]] | None
+    methods: list[tuple[str, _core.Recipe | None]] | None
     amounts: Sequence[float] | None
     scaling: str | None
     budget: int | None
@@ -71,7 +72,8 @@ class Tuned(Delegating, RandomSampler):
     scoring : str or callable, default="f1_macro"
         As in scikit-learn's ``cross_val_score``.
     candidates : list of str or samplers, default=None
-        The methods to try, of which the first is the default. None is a built-in list.
+        The methods to try, of which the first is the default. None is a built-in list. As there,
+        a name such as "smote" or "smote:k=3" is min-max scaled.
     amounts : list of float, default=None
         The shares of the gap between the classes to try closing, besides the whole of it.
     budget : int, default=None
@@ -244,12 +246,15 @@ class Tuned(Delegating, RandomSampler):
                 raise _params.refuse(name, "None or a list", values)
 
 
-def _method(candidate: object) -> tuple[str, _core.Recipe]:
+def _method(candidate: object) -> tuple[str, _core.Recipe | None]:
+    """A name means what it does in the built-in list, so it has no recipe of its own."""
     if isinstance(candidate, str):
-        return candidate, Sampler(candidate)._recipe()
-    if not isinstance(candidate, BaseSampler) or candidate._levels != BaseSampler._levels:
-        expected = "names of methods or odg's samplers, other than SMOTENC and SMOTEN"
-        raise _params.refuse("candidates", expected, candidate)
+        is_name = re.match(r"[\w-]+(:|$)", candidate) and not candidate.endswith(".toml")
+        return candidate, None if is_name else Sampler(candidate)._recipe()
+    if not isinstance(candidate, BaseSampler):
+        raise _params.refuse("candidates", "names of methods or odg's samplers", candidate)
+    if repr(getattr(candidate, "categorical_features", "auto")) != repr("auto"):
+        raise ValueError(f"`categorical` is the same for all candidates, so {candidate} cannot set it")
     candidate._refuse_override("tuning")
     for name in ("sampling_strategy", *COLUMN_PARAMETERS):
         if repr(getattr(candidate, name)) != repr(getattr(BaseSampler, name)):

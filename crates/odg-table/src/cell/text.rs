@@ -97,7 +97,7 @@ impl Spellings {
 }
 
 /// The first position of each different key, and each key's number in order of appearance.
-pub(crate) fn factorize<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<u32>, Vec<u32>) {
+fn factorize<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<u32>, Vec<u32>) {
     let (mut numbers, mut firsts) = (HashMap::default(), Vec::new());
     let number = |(key, row)| {
         *numbers.entry(key).or_insert_with(|| {

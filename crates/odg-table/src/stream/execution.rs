@@ -1,89 +1,136 @@
-//! The pass that gives the output.
+//! The last pass. Every table's output is made here, whether or not the table is in memory.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use odg::Origin;
-use odg::stream::{Drawn, RowAction};
-use odg_core::{Matrix, parallel::lock};
+use odg::generate::NewRows;
+use odg::stream::Plan;
+use odg_core::{Control, Matrix, Seed, parallel::lock};
 
-use super::Search;
+use super::source::Source;
+use crate::chunk::rows_per_chunk;
+use crate::decode::{RowDecoder, edit};
 use crate::piece::Piece;
-use crate::resample::edit::Edits;
-use crate::{Chunk, Provenance, Report, Result, Rows};
+use crate::{Chunk, Output, Report, Result, Rows, Typing, pipeline};
+
+/// New rows pass through several buffers, which stay in the cache if the blocks are small.
+const BLOCKS_PER_CHUNK: usize = 8;
 
 /// Gives any piece of the output, in any order, on any thread, and the same again.
-pub struct Execution<'a> {
-    search: &'a Search,
-    fates: &'a odg::stream::Plan<'a, f64>,
+pub struct Execution {
+    typing: Arc<Typing>,
+    pub(crate) plan: Plan<f64>,
+    decoder: Arc<RowDecoder>,
+    seed: Seed,
     /// The moved rows; those of the chunks edited so far as their valid cells have them.
     rounded: Mutex<Vec<f64>>,
 }
 
-impl<'a> Execution<'a> {
-    pub(super) fn new(search: &'a Search, fates: &'a odg::stream::Plan<'a, f64>) -> Self {
-        Self { search, fates, rounded: Mutex::new(fates.edits().moved_values().to_vec()) }
+/// The rows that make one piece of the output.
+enum Span {
+    Chunk(Chunk),
+    Block(usize),
+}
+
+impl Execution {
+    pub(crate) fn new(
+        typing: Arc<Typing>,
+        plan: Plan<f64>,
+        mut decoder: Arc<RowDecoder>,
+        seed: Seed,
+    ) -> Result<Self> {
+        if !plan.patch().donations().is_empty() {
+            decoder = decoder.with_donations(&typing, &plan)?.into();
+        }
+        let rounded = Mutex::new(plan.patch().moved_values().to_vec());
+        Ok(Self { typing, plan, decoder, seed, rounded })
+    }
+
+    /// How the table is read.
+    pub fn typing(&self) -> &Typing {
+        &self.typing
     }
 
     /// The rows of `chunk` as they go out.
     pub fn edit(&self, chunk: &Chunk) -> Result<Rows> {
-        let typing = &self.search.typing;
-        self.edited(chunk, &typing.classes_of(chunk)?)?.into_rows(typing)
-    }
-
-    pub(super) fn edited(&self, chunk: &Chunk, classes: &[u32]) -> Result<Piece> {
-        let (typing, mut edits) = (&self.search.typing, Edits::default());
-        for (row, &class) in (0..).zip(classes) {
-            match self.fates.action(chunk.start + u64::from(row), class) {
-                RowAction::Keep => {}
-                RowAction::Remove => edits.removed.push(row),
-                RowAction::Move(point) => {
-                    edits.moved.push(row);
-                    edits.points.extend(point);
-                }
-            }
-        }
-        let moved = edits.moved_cells(typing, chunk, self.search.seed)?;
-        if let Some(cells) = &moved {
-            let (values, earlier) = (
-                typing.encode(cells)?,
-                self.fates.moved().partition_point(|&row| row < chunk.start),
-            );
-            lock(&self.rounded)[earlier * typing.encoder().width()..][..values.len()]
-                .copy_from_slice(&values);
-        }
-        edits.apply(typing, chunk, classes, moved.as_ref())
+        self.edited(chunk, &self.typing.classes_of(chunk)?)?.into_rows(&self.typing)
     }
 
     /// The number of blocks of new rows.
     pub fn blocks(&self) -> usize {
-        self.fates.blocks()
+        self.plan.new_rows().div_ceil(self.block_rows())
     }
 
     /// One block of new rows.
     pub fn draw(&self, block: usize) -> Result<Rows> {
-        self.drawn(block)?.into_rows(&self.search.typing)
-    }
-
-    pub(super) fn drawn(&self, block: usize) -> Result<Piece> {
-        let Search { typing, decoder, .. } = self.search;
-        let Drawn { class, first, values, parents, partners } = self.fates.draw(block)?;
-        let provenance =
-            |(parent, partner)| Provenance { origin: Origin::Synthetic, class, parent, partner };
-        let provenance = parents.into_iter().zip(partners).map(provenance).collect();
-        decoder.rows(
-            typing,
-            first,
-            provenance,
-            Some(Matrix::new(&values, typing.encoder().width())?),
-        )
+        self.drawn(block)?.into_rows(&self.typing)
     }
 
     /// The report of the whole run. Its `put_back` covers the chunks that were edited here, so
     /// those of different machines add up.
     pub fn report(&self) -> Result<Report> {
-        let (typing, rounded) = (&self.search.typing, lock(&self.rounded).clone());
+        let (patch, rounded) = (self.plan.patch(), lock(&self.rounded).clone());
         let put_back =
-            self.fates.edits().count_put_back(Matrix::new(&rounded, typing.encoder().width())?)?;
-        Ok(Report::new(typing, self.fates.report().clone(), put_back))
+            patch.count_put_back(Matrix::new(&rounded, self.typing.encoder().width())?)?;
+        Ok(Report::new(&self.typing, patch.report().clone(), put_back))
+    }
+
+    /// Writes the whole output, without holding it in memory.
+    pub(crate) fn write(
+        &self,
+        source: &impl Source,
+        control: &Control,
+        output: Output<'_>,
+    ) -> Result<Report> {
+        output.write(&self.typing, self.spans(source, control)?, |span| self.make(source, span))?;
+        self.report()
+    }
+
+    /// The whole output.
+    pub(crate) fn rows(&self, source: &impl Source, control: &Control) -> Result<Vec<Rows>> {
+        pipeline::map(self.spans(source, control)?, |span| {
+            control.check()?;
+            self.make(source, span?)?.into_rows(&self.typing)
+        })
+    }
+
+    fn spans(
+        &self,
+        source: &impl Source,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Span>> + Send> {
+        let chunks = source.chunks(&self.typing, "writing", control)?;
+        let advance = control.stage("drawing", self.blocks());
+        let blocks = (0..self.blocks()).map(move |at| Ok(advance(1).map(|()| Span::Block(at))?));
+        Ok(chunks.map(|chunk| chunk.map(Span::Chunk)).chain(blocks))
+    }
+
+    fn make(&self, source: &impl Source, span: Span) -> Result<Piece> {
+        match span {
+            Span::Chunk(chunk) => self.edited(&chunk, &source.classes_of(&self.typing, &chunk)?),
+            Span::Block(block) => self.drawn(block),
+        }
+    }
+
+    fn edited(&self, chunk: &Chunk, classes: &[u32]) -> Result<Piece> {
+        let (typing, edits) = (&self.typing, self.plan.edits(chunk.start, classes));
+        let moved = edit::moved_cells(&edits, typing, chunk, self.seed)?;
+        if let Some(cells) = &moved {
+            let (values, start) =
+                (typing.encode(cells)?, edits.moved_before * typing.encoder().width());
+            lock(&self.rounded)[start..][..values.len()].copy_from_slice(&values);
+        }
+        edit::apply(&edits, typing, chunk, classes, moved.as_ref())
+    }
+
+    fn block_rows(&self) -> usize {
+        let row_bytes = (self.typing.row_bytes + self.typing.matrix_row_bytes()) as usize;
+        let rows = rows_per_chunk(self.typing.columns().len(), row_bytes) / BLOCKS_PER_CHUNK;
+        rows.max(1).next_multiple_of(NewRows::<f64>::BLOCK_ROWS)
+    }
+
+    fn drawn(&self, block: usize) -> Result<Piece> {
+        let first = block.saturating_mul(self.block_rows());
+        let end = first.saturating_add(self.block_rows()).min(self.plan.new_rows());
+        self.decoder.decode(&self.typing, first as u64, self.plan.draw(first..end)?)
     }
 }

@@ -3,31 +3,32 @@
 //! | Pass | For each chunk | Merged into |
 //! |---|---|---|
 //! | 1 | [`Profiler::profile`] | a [`Profile`], from which the [`Typing`] follows |
-//! | 2 | [`Job::census`] | a [`Census`], which holds the minority |
-//! | 3 | [`Search::add`], if [`Search::needs_pass`] | a [`Candidates`] of the majority near it |
+//! | 2 | [`Passes::minority`] | the [`Minority`] |
+//! | 3 | [`Search::add`], if its scan needs the pass | the [`Candidates`]: majority rows near it |
 //! | 4 | [`Execution::edit`]; then [`Execution::draw`] for each block | the output |
 //!
 //! The merged states do not depend on how the rows are cut or on the order of merging, and
 //! [`to_bytes`] lets them travel between machines. [`typing`] and [`resample`] run the passes over
 //! a file. The output is that of [`Labelled::resample`](crate::Labelled::resample).
 
-mod census;
 mod execution;
-mod held;
+mod minority;
 mod passes;
 mod search;
+mod source;
 
+use flate2::Crc;
+use odg::Method;
 pub use odg::stream::Candidates;
 use odg_core::Control;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::census::{Census, Job};
 pub use self::execution::Execution;
+pub use self::minority::Minority;
+pub use self::passes::Passes;
 pub use self::search::Search;
-use crate::{
-    Error, Method, Options, Output, Profile, Profiler, Reader, Report, Result, Typing, pipeline,
-};
+use crate::{Error, Options, Output, Profile, Profiler, Reader, Report, Result, Typing, pipeline};
 
 /// The first pass: types the columns and counts the classes.
 pub fn typing(reader: Reader, options: &Options, control: &Control) -> Result<Typing> {
@@ -45,23 +46,36 @@ pub fn typing(reader: Reader, options: &Options, control: &Control) -> Result<Ty
 pub fn resample(
     open: impl Fn() -> Result<Reader> + Sync,
     typing: Typing,
-    method: Method,
+    method: &Method,
     memory: u64,
     output: Output<'_>,
 ) -> Result<Report> {
-    passes::run(&open, Job::new(typing, method, memory)?, output)
+    Passes::new(typing, method.clone(), memory)?.run(&open)?.write(&open, method.control(), output)
 }
 
-/// A [`Profile`], [`Census`] or [`Candidates`] as bytes, for the same release of this crate to read.
+/// A [`Profile`], [`Minority`] or [`Candidates`] as bytes, for the same release of this crate to read.
 pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_allocvec(state).map_err(unreadable)
+    let mut bytes = postcard::to_allocvec(state).map_err(unreadable)?;
+    bytes.extend(checksum(&bytes));
+    Ok(bytes)
 }
 
-/// The state that [`to_bytes`] wrote.
+/// The state that [`to_bytes`] wrote. Damaged bytes are an error.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(unreadable)
+    match bytes.split_last_chunk() {
+        Some((state, sum)) if *sum == checksum(state) => {
+            postcard::from_bytes(state).map_err(unreadable)
+        }
+        _ => Err(unreadable("its bytes are damaged")),
+    }
 }
 
-fn unreadable(error: postcard::Error) -> Error {
-    Error::Unsupported(format!("a partial result could not be passed on: {error}"))
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let mut crc = Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::Unsupported(format!("a partial result could not be passed on: {cause}"))
 }

@@ -1,93 +1,93 @@
-//! Runs the passes after the first on this machine.
+use std::sync::Arc;
 
-use std::borrow::Cow;
+use odg::stream::{CandidateScan, ClassStatistics};
+use odg::{Footprint, Matrix, Method};
 
-use odg_core::Control;
-use odg_encode::Features;
+use super::source::Source;
+use super::{Execution, Minority, Search};
+use crate::{Chunk, Error, Result, Typing, pipeline};
 
-use super::{Census, Job};
-use crate::{Chunk, Error, Output, Reader, Report, Result, Typing, pipeline};
+/// How many times its matrix the minority takes. It is also held as features and in the index and,
+/// if the method looks at the majority, next to its neighbours from there.
+const COPIES_ALONE: u64 = 6;
+const COPIES_WITH_MAJORITY: u64 = 10;
 
-/// A table that can be gone through several times.
-pub(crate) trait Source: Sync {
-    /// The chunks, with their progress reported as `stage`.
-    fn chunks(
-        &self,
-        typing: &Typing,
-        stage: &'static str,
-        control: &Control,
-    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send>;
-
-    fn classes_of(&self, typing: &Typing, chunk: &Chunk) -> Result<Vec<u32>> {
-        typing.classes_of(chunk)
-    }
-
-    fn features(&self, typing: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
-        typing.features(chunk).map(Cow::Owned)
-    }
+/// A method that can run in passes, and the table to run it on.
+#[derive(Debug, Clone)]
+pub struct Passes {
+    typing: Arc<Typing>,
+    method: Method,
+    max_bytes: usize,
+    grows: Vec<bool>,
 }
 
-impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
-    fn chunks(
-        &self,
-        typing: &Typing,
-        stage: &'static str,
-        control: &Control,
-    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
-        let reader = self()?.again(typing)?;
-        // A stream has no version to compare, but it has a length.
-        let (mut chunks, mut read, rows) = (reader.watched(stage, control), 0, typing.rows());
-        Ok(std::iter::from_fn(move || match chunks.next() {
-            Some(Ok(chunk)) if chunk.end() <= rows => {
-                read = chunk.end();
-                Some(Ok(chunk))
-            }
-            Some(Err(error)) => Some(Err(error)),
-            None if read == rows => None,
-            _ => Some(Err(Error::Changed)),
-        }))
+impl Passes {
+    /// Refuses a method that needs the whole majority, and a minority too large for `memory` bytes.
+    pub fn new(typing: Typing, method: Method, memory: u64) -> Result<Self> {
+        let sizes = typing.class_sizes();
+        method.resampler().check_streamable_on(&sizes, method.target())?;
+        let grows = Vec::from_iter(method.additions(&sizes).into_iter().map(|rows| rows > 0));
+        let minority: usize =
+            sizes.iter().zip(&grows).filter_map(|(size, &grows)| grows.then_some(size)).sum();
+        let is_alone = method.resampler().footprint() == Footprint::NOTHING;
+        let copies = if is_alone { COPIES_ALONE } else { COPIES_WITH_MAJORITY };
+        let bytes = minority as u64 * typing.matrix_row_bytes() * copies
+            + typing.minority_cell_bytes(minority);
+        if bytes > memory {
+            return Err(Error::Unsupported(format!(
+                "the classes to oversample must fit in memory: their {minority} rows need about {}, and {} may be used",
+                size(bytes),
+                size(memory),
+            )));
+        }
+        let max_bytes = (memory / copies).try_into().unwrap_or(usize::MAX);
+        Ok(Self { typing: typing.into(), method, max_bytes, grows })
     }
-}
 
-/// The rows that make one piece of the output.
-enum Span {
-    Chunk(Chunk),
-    Block(usize),
-}
+    /// The minority rows of one chunk.
+    pub fn minority(&self, chunk: &Chunk) -> Result<Minority> {
+        let classes = self.typing.classes_of(chunk)?;
+        Minority::of(&self.typing, chunk, classes, |_, class| self.grows[class as usize])
+    }
 
-pub(crate) fn run(source: &impl Source, job: Job, output: Output<'_>) -> Result<Report> {
-    let (control, mut census) = (job.method.control().clone(), Census::default());
-    let count = |chunk| job.census_of(&chunk, source.classes_of(&job.typing, &chunk)?);
-    pipeline::run(source.chunks(&job.typing, "counting", &control)?, count, |part| {
-        census.merge(part);
-        Ok(())
-    })?;
+    /// Goes on to the search for the majority rows near the `minority` of all chunks.
+    pub fn search(&self, minority: Minority) -> Result<Search> {
+        let Self { typing, method, max_bytes, .. } = self;
+        let ((decoder, members), encoder) =
+            (minority.into_decoder(typing, method.seed())?, typing.encoder());
+        let values = encoder.encode(decoder.features(), None)?;
+        let rows = Matrix::new(&values, encoder.width())?;
+        let statistics = ClassStatistics::new(method.resampler(), encoder.width(), *max_bytes)?
+            .with_minority(rows, &members, typing.class_sizes(), encoder.ranges())?
+            .with_names(&typing.class_names())
+            .with_attributes(encoder.attributes(decoder.features(), Some(&[]))?);
+        drop(values);
+        let scan =
+            CandidateScan::new(statistics, method.resampler().clone(), method.target().clone())?;
+        Ok(Search { typing: typing.clone(), scan, decoder: decoder.into(), seed: method.seed() })
+    }
 
-    let search = job.search(census)?;
-    let (typing, mut candidates) = (search.typing(), search.start());
-    if search.needs_pass() {
-        let read = |chunk: Chunk| {
-            Ok((chunk.start, source.features(typing, &chunk)?, source.classes_of(typing, &chunk)?))
-        };
-        pipeline::run(
-            source.chunks(typing, "searching", &control)?,
-            read,
-            |(start, features, classes)| {
+    /// Runs the second and third pass on this machine.
+    pub(crate) fn run(&self, source: &impl Source) -> Result<Execution> {
+        let (typing, control) = (&self.typing, self.method.control());
+        let grows = |_, class: u32| self.grows[class as usize];
+        let search = self.search(Minority::gather(typing, source, control, grows)?)?;
+        let mut candidates = search.scan.start();
+        if search.scan.needs_pass() {
+            let read = |chunk: Chunk| {
+                let features = source.features(typing, &chunk)?;
+                Ok((chunk.start, features, source.classes_of(typing, &chunk)?))
+            };
+            let chunks = source.chunks(typing, "searching", control)?;
+            pipeline::run(chunks, read, |(start, features, classes)| {
                 search.add_features(&mut candidates, start, &features, &classes)
-            },
-        )?;
+            })?;
+        }
+        search.execute(candidates)
     }
+}
 
-    search.execute(candidates, |execution| {
-        let chunks =
-            source.chunks(typing, "writing", &control)?.map(|chunk| chunk.map(Span::Chunk));
-        let advance = control.stage("drawing", execution.blocks());
-        let blocks =
-            (0..execution.blocks()).map(|block| Ok(advance(1).map(|()| Span::Block(block))?));
-        output.write(typing, chunks.chain(blocks), |span| match span {
-            Span::Chunk(chunk) => execution.edited(&chunk, &source.classes_of(typing, &chunk)?),
-            Span::Block(block) => execution.drawn(block),
-        })?;
-        execution.report()
-    })?
+fn size(bytes: u64) -> String {
+    let (unit, name) = if bytes < 1_000_000 { (1e3, "kB") } else { (1e6, "MB") };
+    format!("{:.1} {name}", bytes as f64 / unit)
 }

@@ -1,19 +1,21 @@
 //! The pass that gathers the majority rows near the minority.
 
+use std::sync::Arc;
+
 use odg::stream::{CandidateScan, Candidates};
 use odg_core::{Matrix, RowId, Seed, parallel};
 use odg_encode::Features;
 
 use super::Execution;
-use crate::resample::decoder::RowDecoder;
+use crate::decode::RowDecoder;
 use crate::{Chunk, Result, Typing};
 
-/// A job and its minority: all that is needed to summarise any chunk.
+/// The third pass. It knows the minority, and picks from any chunk the rows that may matter.
 #[derive(Debug)]
 pub struct Search {
-    pub(super) typing: Typing,
+    pub(super) typing: Arc<Typing>,
     pub(super) scan: CandidateScan<f64>,
-    pub(super) decoder: RowDecoder,
+    pub(super) decoder: Arc<RowDecoder>,
     pub(super) seed: Seed,
 }
 
@@ -21,21 +23,6 @@ pub struct Search {
 const VALUES_AT_ONCE: usize = 1 << 20;
 
 impl Search {
-    /// How the table is read.
-    pub fn typing(&self) -> &Typing {
-        &self.typing
-    }
-
-    /// Whether this pass has anything to find. If not, [`Self::start`] is the whole candidates.
-    pub fn needs_pass(&self) -> bool {
-        self.scan.needs_pass()
-    }
-
-    /// The candidates of no chunk.
-    pub fn start(&self) -> Candidates<f64> {
-        self.scan.start()
-    }
-
     /// Adds what matters of `chunk` to `candidates`.
     pub fn add(&self, candidates: &mut Candidates<f64>, chunk: &Chunk) -> Result<()> {
         let (features, classes) = (self.typing.features(chunk)?, self.typing.classes_of(chunk)?);
@@ -61,18 +48,14 @@ impl Search {
         Ok(())
     }
 
-    /// The search on the encoded rows, which merges summaries and thins them before they travel.
+    /// The same pass on encoded rows, which starts, merges and thins the candidates.
     pub fn scan(&self) -> &CandidateScan<f64> {
         &self.scan
     }
 
-    /// Runs the method on the `candidates` of all chunks, and lends the outcome to `work`. The same
-    /// candidates gives the same outcome on any machine.
-    pub fn execute<T>(
-        &self,
-        candidates: Candidates<f64>,
-        work: impl FnOnce(&Execution<'_>) -> T,
-    ) -> Result<T> {
-        Ok(self.scan.plan(candidates, |fates| work(&Execution::new(self, fates)))?)
+    /// Runs the method on the `candidates` of all chunks. They give the same result on any machine.
+    pub fn execute(&self, candidates: Candidates<f64>) -> Result<Execution> {
+        let plan = self.scan.plan(candidates)?;
+        Execution::new(self.typing.clone(), plan, self.decoder.clone(), self.seed)
     }
 }

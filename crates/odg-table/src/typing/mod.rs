@@ -8,6 +8,8 @@ mod one_hot;
 mod quantity;
 mod stored;
 
+use std::ops::Range;
+
 use odg_core::{Error as CoreError, parallel};
 use odg_encode::{Encoder, Features};
 
@@ -110,7 +112,18 @@ impl Typing {
             parallel::map(columns, chunk.rows() * self.features.len(), |(at, column, parsed)| {
                 Ok((column.name.clone(), column.feature(|| chunk.column(at), parsed)?))
             });
-        Ok(Features::new(features.into_iter().collect::<Result<Vec<_>>>()?)?)
+        let features = Features::new(features.into_iter().collect::<Result<Vec<_>>>()?)?;
+        Ok(features.with_one_hot_groups(self.one_hot_groups()))
+    }
+
+    /// The positions among the features of each group's columns.
+    fn one_hot_groups(&self) -> Vec<Range<usize>> {
+        let (mut groups, mut end) = (Vec::new(), 0);
+        for run in self.features.chunk_by(|&a, &b| self.columns[a].group == self.columns[b].group) {
+            end += run.len();
+            groups.extend(self.columns[run[0]].group.map(|_| end - run.len()..end));
+        }
+        groups
     }
 
     /// The rows of `chunk` as rows of the matrix, one after the other.

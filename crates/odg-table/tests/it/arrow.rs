@@ -37,7 +37,7 @@ fn labelled(columns: Vec<ArrayRef>, options: &Options) -> Labelled {
 }
 
 fn output(data: &Labelled, name: &str) -> RecordBatch {
-    let rows = data.resample(&method(name)).unwrap().rows().unwrap();
+    let rows = data.resample(&method(name)).unwrap().rows;
     concat_batches(&data.typing().header().schema, rows.iter().map(|rows| &rows.batch)).unwrap()
 }
 
@@ -70,8 +70,7 @@ fn every_type_comes_back_as_it_was_and_in_range() {
     );
     let data = labelled(columns.clone(), &Options::default());
     for name in ["odg-local", "odg", "smote", "rose"] {
-        let (result, batch) =
-            (data.resample(&method(name)).unwrap().rows().unwrap(), output(&data, name));
+        let (result, batch) = (data.resample(&method(name)).unwrap().rows, output(&data, name));
         let origins =
             Vec::from_iter(result.iter().flat_map(|rows| &rows.provenance).map(|row| row.origin));
         assert_eq!(batch.num_rows(), 160);
@@ -161,7 +160,7 @@ fn dictionaries_strings_and_carried_columns_survive() {
             Real, Category, Category, Category, Boolean, Category, Ignored, Ignored, Identifier
         ])
     );
-    for rows in data.resample(&method("odg")).unwrap().rows().unwrap() {
+    for rows in data.resample(&method("odg")).unwrap().rows {
         assert_eq!(rows.batch.column(1).as_any_dictionary().values(), &levels);
         let weights = rows.batch.column(7).as_primitive::<Float64Type>().values();
         assert!(

@@ -12,21 +12,18 @@ mod streaming;
 mod voting;
 mod writing;
 
-use odg::{Control, Recipe, Scaling, Seed};
+use odg::{Control, Seed};
 use odg_table::{Format, Labelled, Method, Options, Output, Result, Table};
 
 const TSV: Format = Format::Text { separator: b'\t', gzip: false };
 
 fn method(name: &str) -> Method {
-    Method::new(Recipe::method(name).unwrap().build().unwrap().scaling(Scaling::MinMax))
+    Method::parse(name).unwrap()
 }
 
 fn written(data: &Labelled, method: &Method, format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
-    data.resample(method)
-        .unwrap()
-        .write(Output { sink: &mut bytes, format, provenance: true })
-        .unwrap();
+    data.resample_into(method, Output { sink: &mut bytes, format, provenance: true }).unwrap();
     bytes
 }
 

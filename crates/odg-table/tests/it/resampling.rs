@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use arrow_schema::DataType;
 use chrono::NaiveDate;
 use odg::{Control, Target, methods};
-use odg_table::{Format, Method, Options, Table};
+use odg_table::{Format, Options, Table};
 
 use crate::{TSV, cells, column, csv, customers, load, method, pick, resampled, written};
 
@@ -28,6 +28,17 @@ fn every_method_gives_valid_customers_and_leaves_the_others_as_written() {
             assert!(!row[6].starts_with('0') && !row[6].contains("/0"), "{name}: {row:?}");
             let levels = |row: &[String]| [4, 5, 7, 8, 9, 10].map(|column| row[column].clone());
             let partner = row[13].parse().map_or(parent, |partner: usize| &input[partner]);
+            if name.starts_with("smoten") {
+                // Each category has its own vote, so it may come from any row of the class.
+                for columns in [4..5, 5..6, 7..10] {
+                    let gave = |of: &Vec<String>| of[columns.clone()] == row[columns.clone()];
+                    assert!(
+                        input.iter().any(|of| of[10] == row[10] && gave(of)),
+                        "{name}: {row:?}"
+                    );
+                }
+                continue;
+            }
             assert!([levels(parent), levels(partner)].contains(&levels(&row)), "{name}: {row:?}");
             if row[11] == "moved" {
                 assert_eq!(row[2] == "n/a", parent[2] == "n/a", "{name}");
@@ -40,8 +51,7 @@ fn every_method_gives_valid_customers_and_leaves_the_others_as_written() {
 fn rounding_keeps_the_mean() {
     // Draws are uniform between 0 and 1 in both columns, which truncation would turn into zeros.
     let text = "n\tok\tclass\n0\tfalse\tyes\n1\ttrue\tyes\n9\ttrue\tno\n";
-    let rows =
-        resampled(text, &Method { target: Target::counts([(1, 20_002)]), ..method("smote") });
+    let rows = resampled(text, &method("smote").with_target(Target::counts([(1, 20_002)])));
     let count = |test: fn(&Vec<String>) -> bool| rows[3..].iter().filter(|row| test(row)).count();
     assert!(count(|row| row[0] == "1").abs_diff(10_000) < 250);
     assert!(count(|row| row[1] == "true").abs_diff(10_000) < 250);
@@ -82,7 +92,8 @@ fn floats_read_back_as_they_were_drawn() {
     let (data, smote) = (load(&text), method("smote"));
     let rows = resampled(&text, &smote);
     let read = Vec::from_iter(rows[100..].iter().map(|row| row[0].parse::<f64>().unwrap()));
-    assert_eq!(read, data.resample(&smote).unwrap().patch().added_values());
+    let values = data.matrix().unwrap();
+    assert_eq!(read, smote.apply(&data.dataset(&values).unwrap()).unwrap().added_values());
 }
 
 #[test]
@@ -101,7 +112,7 @@ fn moved_rows_that_rounding_puts_back_are_counted() {
     });
     let (data, odg) = (load(&text), method("odg"));
     let result = data.resample(&odg).unwrap();
-    let spheres = &result.patch().spheres()[0];
+    let spheres = &result.plan.patch().spheres()[0];
     let is_inside = |row: &Vec<String>| {
         let point = [0, 1].map(|column| row[column].parse::<f64>().unwrap());
         spheres
@@ -113,7 +124,7 @@ fn moved_rows_that_rounding_puts_back_are_counted() {
     let inside =
         resampled(&text, &odg).iter().filter(|row| row[3] == "moved" && is_inside(row)).count();
     assert!(inside > 0);
-    assert_eq!(result.report().put_back, inside);
+    assert_eq!(result.report.put_back, inside);
 }
 
 #[test]

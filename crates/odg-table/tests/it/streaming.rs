@@ -3,20 +3,20 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::UNIX_EPOCH;
 
 use arrow_select::concat::concat_batches;
-use odg::Control;
-use odg_table::stream::{self, Census, Job, from_bytes, to_bytes};
+use odg::{Control, Draft, Effect, Job, Part, Step};
+use odg_table::stream::{self, Minority, Passes, from_bytes, to_bytes};
 use odg_table::{
-    Chunk, Error, Format, Levels, Method, Options, Output, Profile, Profiler, ReadOptions, Reader,
-    Rows,
+    Chunk, Error, Format, Method, Options, Output, Profile, Profiler, ReadOptions, Reader, Rows,
 };
 
 use crate::{TSV, customers, load, method, written};
 
-const METHODS: [&str; 9] = [
+const METHODS: [&str; 10] = [
     "odg-local",
     "odg",
     "ccr",
     "smote",
+    "smotenc",
     "borderline1",
     "borderline2",
     "adasyn",
@@ -24,6 +24,29 @@ const METHODS: [&str; 9] = [
     "random-under",
 ];
 const MEMORY: u64 = 1 << 30;
+
+/// Does nothing, but may look at any row.
+#[derive(Debug)]
+struct Idle;
+
+impl Part for Idle {}
+
+impl Step<f64> for Idle {
+    fn effect(&self) -> Effect {
+        Effect::Filters
+    }
+
+    fn apply(&self, _: &mut Draft<'_, f64>, _: &Job<'_, f64>) -> odg::Result<()> {
+        Ok(())
+    }
+}
+
+/// The same method, in a form that can only run on the whole matrix.
+fn on_whole_matrix(method: &Method) -> Method {
+    let chain = Method::of(method.name(), method.resampler().clone().then(Idle));
+    assert!(chain.resampler().check_streamable().is_err());
+    chain.with_target(method.target().clone())
+}
 
 fn travel<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
     from_bytes(&to_bytes(state).unwrap()).unwrap()
@@ -49,27 +72,25 @@ fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory()
         concat_batches(&batches[0].schema(), &batches).unwrap()
     };
     for name in METHODS {
-        let job = Job::new(profiler.typing(&profile).unwrap(), method(name), MEMORY).unwrap();
-        let mut census = Census::default();
-        chunks.iter().rev().for_each(|chunk| census.merge(travel(&job.census(chunk).unwrap())));
-        let search = job.search(travel(&census)).unwrap();
-        let mut candidates = search.start();
+        let passes = Passes::new(profiler.typing(&profile).unwrap(), method(name), MEMORY).unwrap();
+        let mut minority = Minority::default();
+        chunks
+            .iter()
+            .rev()
+            .for_each(|chunk| minority.merge(travel(&passes.minority(chunk).unwrap())));
+        let search = passes.search(travel(&minority)).unwrap();
+        let mut candidates = search.scan().start();
         for chunk in chunks.iter().rev() {
-            let mut part = search.start();
+            let mut part = search.scan().start();
             search.add(&mut part, chunk).unwrap();
             search.scan().merge(&mut candidates, &travel(&part)).unwrap();
         }
-        let outcome = search.execute(candidates, |execution| {
-            let edited = chunks.iter().map(|chunk| execution.edit(chunk).unwrap());
-            let drawn = (0..execution.blocks()).map(|block| execution.draw(block).unwrap());
-            (joined(edited.chain(drawn).collect()), execution.report().unwrap())
-        });
-        let expected = data.resample(&method(name)).unwrap();
-        assert_eq!(
-            outcome.unwrap(),
-            (joined(expected.rows().unwrap()), expected.report().clone()),
-            "{name}"
-        );
+        let execution = search.execute(candidates).unwrap();
+        let edited = chunks.iter().map(|chunk| execution.edit(chunk).unwrap());
+        let drawn = (0..execution.blocks()).map(|block| execution.draw(block).unwrap());
+        let expected = data.resample(&on_whole_matrix(&method(name))).unwrap();
+        assert_eq!(joined(edited.chain(drawn).collect()), joined(expected.rows), "{name}");
+        assert_eq!(execution.report().unwrap(), expected.report, "{name}");
     }
 }
 
@@ -80,7 +101,7 @@ fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
         let sink = &mut File::create(folder.path().join(name)).unwrap();
         let (data, output) =
             (load(&customers(rows)), Output { sink, format: Format::Parquet, provenance: false });
-        data.resample(&method("none")).unwrap().write(output).unwrap();
+        data.resample_into(&method("none"), output).unwrap();
     }
     std::fs::write(folder.path().join("_SUCCESS"), "").unwrap();
     let open = || Reader::open(folder.path(), ReadOptions::default());
@@ -96,7 +117,7 @@ fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
     stream::resample(
         open,
         plan,
-        method("odg"),
+        &method("odg"),
         MEMORY,
         Output { sink: &mut bytes, format: TSV, provenance: true },
     )
@@ -108,11 +129,9 @@ fn a_folder_of_parquet_files_streams_to_the_same_bytes() {
 fn what_cannot_stream_is_refused_before_any_pass() {
     let typing = load(&customers(100)).typing().clone();
     let refusal =
-        |method, memory| Job::new(typing.clone(), method, memory).unwrap_err().to_string();
+        |method, memory| Passes::new(typing.clone(), method, memory).unwrap_err().to_string();
     assert!(refusal(method("enn"), MEMORY).contains("needs all majority rows"));
-    assert!(
-        refusal(Method { levels: Levels::Smotenc, ..method("smote") }, MEMORY).contains("SMOTE-NC")
-    );
+    assert!(refusal(method("smoten"), MEMORY).contains("needs all majority rows"));
     assert!(refusal(method("smote"), 1000).contains("their 20 rows"));
 }
 
@@ -127,12 +146,13 @@ fn passes_over_a_table_in_memory_write_the_same_bytes() {
     let data = load(&String::from_iter(text.split_inclusive('\n').enumerate().map(rare)));
     assert!(data.table().chunks().len() > 1 && data.typing().classes()[1].rows == 200);
     for name in METHODS {
-        let method = Method { target: odg::Target::ratio(0.05), ..method(name) };
+        let method = method(name).with_target(odg::Target::ratio(0.05));
+        let whole = on_whole_matrix(&method);
         let mut bytes = Vec::new();
         let output = Output { sink: &mut bytes, format: TSV, provenance: true };
         let report = data.resample_into(&method, output).unwrap();
-        assert!(bytes == written(&data, &method, TSV), "{name}");
-        assert_eq!(&report, data.resample(&method).unwrap().report(), "{name}");
+        assert!(bytes == written(&data, &whole, TSV), "{name}");
+        assert_eq!(report, data.resample(&whole).unwrap().report, "{name}");
     }
 }
 
@@ -159,7 +179,8 @@ fn a_file_that_changes_between_passes_is_an_error() {
             };
             let typing = stream::typing(open().unwrap(), &Options::default(), &Control::default());
             let output = Output { sink: &mut Vec::new(), format: TSV, provenance: false };
-            let outcome = stream::resample(open, typing.unwrap(), method("adasyn"), MEMORY, output);
+            let outcome =
+                stream::resample(open, typing.unwrap(), &method("adasyn"), MEMORY, output);
             // Of a stream, only the length is known.
             let is_noticed = is_file || changed.len() != text.len();
             assert_eq!(matches!(outcome, Err(Error::Changed)), is_noticed, "pass {pass}");
@@ -174,4 +195,20 @@ fn a_file_that_changes_while_it_is_read_is_an_error() {
     let reader = Reader::open(file.path(), ReadOptions::default()).unwrap();
     std::fs::write(file.path(), customers(60)).unwrap();
     assert!(matches!(reader.into_table(&Control::default()), Err(Error::Changed)));
+}
+
+#[test]
+fn a_state_with_any_byte_damaged_is_refused() {
+    let data = load(&customers(20));
+    let profiler = Profiler::new(data.table().header(), &Options::default()).unwrap();
+    let bytes = to_bytes(&profiler.profile(&data.table().chunks()[0]).unwrap()).unwrap();
+    assert!(from_bytes::<Profile>(&bytes).is_ok());
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 4;
+        assert!(
+            from_bytes::<Profile>(&damaged).is_err()
+                && from_bytes::<Profile>(&bytes[..at]).is_err()
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use odg_table::{Levels, Method};
+use odg_table::Method;
 
 use crate::{cells, class, csv, method, pick, resampled};
 
@@ -25,8 +25,8 @@ fn check(text: &str, method: &Method, voted: &[usize], distance: impl Fn(&Row, &
         );
         others.sort_by(|&a, &b| from_parent(a).total_cmp(&from_parent(b)));
         let mut voters = others[..5].to_vec();
-        match method.levels {
-            Levels::Smoten => {
+        match method.name() {
+            "smoten" => {
                 assert_eq!(partner, None);
                 voters.push(parent);
             }
@@ -60,8 +60,7 @@ fn smotenc_weighs_a_level_by_the_median_deviation() {
         Vec::from_iter(cells(&text).iter().filter(|row| row[5] == "yes").map(|row| number(row, 1)));
     let variance = middle.iter().map(|x| x * x).sum::<f64>() / 40.0
         - (middle.iter().sum::<f64>() / 40.0).powi(2);
-    let smotenc =
-        Method { levels: Levels::Smotenc, ..Method::new(odg::methods::smote(5).unwrap()) };
+    let smotenc = method("smotenc:scaling=none");
     check(&text, &smotenc, &[3, 4], |a, b| {
         let numeric: f64 =
             (0..3).map(|column| (number(a, column) - number(b, column)).powi(2)).sum();
@@ -90,8 +89,25 @@ fn smoten_measures_value_differences() {
             )
         };
         let points = HashMap::<_, _>::from_iter(input.iter().map(|row| (row, shares(row))));
-        check(&text, &Method { levels: Levels::Smoten, ..method("smote") }, &[0, 1, 2], |a, b| {
+        check(&text, &method("smoten"), &[0, 1, 2], |a, b| {
             points[a].iter().zip(&points[b]).map(|(a, b)| (a - b).powi(2)).sum()
         });
     }
+}
+
+#[test]
+fn votes_hold_in_a_chain_and_beside_a_cleaner() {
+    let text = crate::customers(400);
+    let new = |method: &Method| {
+        let rows = resampled(&text, method).into_iter();
+        Vec::from_iter(rows.filter(|row| row[row.len() - 3] == "synthetic"))
+    };
+    let alone = new(&method("smotenc"));
+    assert_eq!(new(&method("smotenc:cleaner=push")), alone);
+    let filter = odg::steps::Enn::default().classes(odg::steps::Filtered::All);
+    let filtered = new(&Method::of("chain", method("smotenc").resampler().clone().then(filter)));
+    // Dates and whole numbers are rounded by each row's place in the output.
+    let voted = |row: &Row| [4, 5, 7, 8, 9, 12, 13].map(|column| row[column].clone());
+    assert!((10..alone.len()).contains(&filtered.len()));
+    assert!(filtered.iter().all(|row| alone.iter().any(|other| voted(other) == voted(row))));
 }

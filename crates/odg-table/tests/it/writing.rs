@@ -58,14 +58,8 @@ fn a_file_holds_the_cells_that_a_caller_gets() {
         files.iter().flat_map(|file| ["smote", "odg", "random-under"].map(|name| (file, name)))
     {
         let data = load(file);
-        let expected = columns(
-            data.resample(&method(name))
-                .unwrap()
-                .rows()
-                .unwrap()
-                .into_iter()
-                .map(|rows| rows.batch),
-        );
+        let expected =
+            columns(data.resample(&method(name)).unwrap().rows.into_iter().map(|rows| rows.batch));
         for separator in *b",;\t" {
             assert_eq!(
                 read_back(write(&data, name, text(separator))),

@@ -52,6 +52,7 @@ impl<F: Float> Draft<'_, F> {
             holds_input: self.holds_input,
             spheres: self.spheres,
             roles: self.roles,
+            donations: self.donations,
             report: Report { classes, rounds: self.rounds },
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use odg_clean::Edits;
 use odg_cluster::Role;
-use odg_core::{Error, Fallback, Float, Matrix, Points, Result, RowId};
+use odg_core::{Attribute, Donation, Error, Fallback, Float, Matrix, Points, Result, RowId};
 
 use self::index::Index;
 use crate::buffer::{prefer_huge_pages, reserve_rows};
@@ -31,11 +31,13 @@ pub struct Draft<'a, F> {
     index: Index<'a>,
     spheres: Vec<SphereSet<F>>,
     roles: Vec<(RowId, Role)>,
+    donations: Vec<Donation>,
     rounds: Vec<RoundReport>,
 }
 
 /// The rows that a step sees.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct View<'v, F> {
     /// The rows that are present, in the order of their ids.
     pub points: Points<'v, F>,
@@ -43,6 +45,8 @@ pub struct View<'v, F> {
     pub classes: &'v [u32],
     /// The ids of each class's rows that are present, in rising order.
     pub members: &'v [Vec<RowId>],
+    /// Which columns belong together, and which are categories; empty if each is a number.
+    pub attributes: &'v [Attribute],
 }
 
 impl<'a, F: Float> Draft<'a, F> {
@@ -59,6 +63,7 @@ impl<'a, F: Float> Draft<'a, F> {
             index: Index::new(data.classes, data.sizes.len()),
             spheres: Vec::new(),
             roles: Vec::new(),
+            donations: Vec::new(),
             rounds: Vec::new(),
         }
     }
@@ -93,8 +98,20 @@ impl<'a, F: Float> Draft<'a, F> {
     }
 
     /// Adds `rows` rows. `write` sees the present rows, and fills in the values and histories of the
-    /// new ones, naming rows by id.
+    /// new ones, naming rows by id. The values must be finite.
     pub fn append<T>(
+        &mut self,
+        rows: usize,
+        write: impl FnOnce(View<'_, F>, &mut [F], &mut [NewRow]) -> Result<T>,
+    ) -> Result<T> {
+        self.append_finite(rows, |view, values, new| {
+            let result = write(view, values, new)?;
+            check_finite(values).map(|()| result)
+        })
+    }
+
+    /// For a writer that has checked its values while they were still in the cache.
+    pub(crate) fn append_finite<T>(
         &mut self,
         rows: usize,
         write: impl FnOnce(View<'_, F>, &mut [F], &mut [NewRow]) -> Result<T>,
@@ -102,24 +119,31 @@ impl<'a, F: Float> Draft<'a, F> {
         self.reserve(rows)?;
         let (known, first) = (self.ids(), self.new.len());
         let (view, values, new) = self.open(rows)?;
-        let result = write(view, values, new)?;
-        for index in first..self.new.len() {
-            let NewRow { class, parent, partner } = self.new[index];
-            if self.class_of(parent, known)? != class
-                || partner.is_some_and(|id| id as usize >= known)
-            {
-                return Err(Error::part(
-                    "step",
-                    "a new row has the wrong class, or a partner that does not exist",
-                ));
-            }
-            let (parent, partner) = (self.ancestor(parent), partner.map(|id| self.ancestor(id)));
-            self.new[index] = NewRow { class, parent, partner };
+        let result = write(view, values, new).and_then(|result| {
+            (first..self.new.len()).try_for_each(|index| self.trace_back(index, known))?;
+            Ok(result)
+        });
+        if result.is_err() {
+            self.new.truncate(first);
         }
         for run in self.new[first..].chunk_by(|a, b| a.class == b.class) {
             self.sizes[run[0].class as usize] += run.len();
         }
-        Ok(result)
+        result
+    }
+
+    /// Checks a new row against the `known` ids, and names its parent and partner as input rows.
+    #[inline]
+    fn trace_back(&mut self, index: usize, known: usize) -> Result<()> {
+        let NewRow { class, parent, partner } = self.new[index];
+        if self.class_of(parent, known)? != class || partner.is_some_and(|id| id as usize >= known)
+        {
+            let problem = "a new row has the wrong class, or a partner that does not exist";
+            return Err(Error::part("step", problem));
+        }
+        let (parent, partner) = (self.ancestor(parent), partner.map(|id| self.ancestor(id)));
+        self.new[index] = NewRow { class, parent, partner };
+        Ok(())
     }
 
     /// Moves and removes rows. A class that would lose all its rows keeps them, and the report says so.
@@ -128,6 +152,7 @@ impl<'a, F: Float> Draft<'a, F> {
         for (id, values) in moved {
             self.class_of(id, self.ids())?;
             Error::check_length("values in a moved row", columns, values.len())?;
+            check_finite(&values)?;
             let is_input = (id as usize) < self.data.matrix.rows();
             if self.holds_input || !is_input {
                 self.buffer[id as usize * columns..][..columns].copy_from_slice(&values);
@@ -182,6 +207,17 @@ impl<'a, F: Float> Draft<'a, F> {
         self.roles.extend(roles.into_iter().filter(|&(id, _)| (id as usize) < input_rows));
     }
 
+    pub(crate) fn add_donations(&mut self, donations: Vec<Donation>) -> Result<()> {
+        for Donation { attribute, parent, donor } in donations {
+            if self.class_of(parent, self.ids())? != self.class_of(donor, self.ids())? {
+                return Err(Error::part("generator", "a donor is not of its parent's class"));
+            }
+            let (parent, donor) = (self.ancestor(parent), self.ancestor(donor));
+            self.donations.push(Donation { attribute, parent, donor });
+        }
+        Ok(())
+    }
+
     /// Counts in rows that are drawn elsewhere, so that edits see the true sizes of the classes.
     pub(crate) fn count_in(&mut self, added: &[usize]) {
         self.sizes.iter_mut().zip(added).for_each(|(size, added)| *size += added);
@@ -228,7 +264,15 @@ impl<'a, F: Float> Draft<'a, F> {
             .present
             .as_ref()
             .map_or(Ok(matrix.into()), |ids| Points::select(matrix, ids))?;
-        let view = View { points, classes: &self.index.classes, members: &self.index.members };
+        let Index { classes, members, .. } = &self.index;
+        let view = View { points, classes, members, attributes: &self.data.attributes };
         Ok((view, &mut blank[..rows * columns], &mut self.new[first..]))
+    }
+}
+
+fn check_finite<F: Float>(values: &[F]) -> Result<()> {
+    match F::all_finite(values) {
+        true => Ok(()),
+        false => Err(Error::part("step", "it gave a row a value that is not finite")),
     }
 }

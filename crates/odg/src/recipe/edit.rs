@@ -1,12 +1,9 @@
 //! Changing one parameter of a recipe, wherever it stands.
 
-use odg_core::{Result, Spec, Value};
+use odg_core::param::Parameter;
+use odg_core::{Catalogue, Declared, Error, Result, Spec, Value};
 
-use super::args::{FromValue, unknown};
-use super::{Catalogue, Recipe};
-
-/// These keys are the same in every step, unless a step is named.
-const GEOMETRY: [&str; 3] = ["scaling", "metric", "index"];
+use crate::{Geometry, Recipe};
 
 impl Recipe {
     /// Sets `key` in every part that has it. In a chain, an oversampler that has the key takes it
@@ -15,15 +12,18 @@ impl Recipe {
     /// `SCOPE.KEY` sets it only within the part that has the name or place `SCOPE`, as in `enn.k`
     /// or `noise.k`. A part that takes the place of another keeps the parameters that they share.
     pub fn set(&self, key: &str, value: impl Into<Value>) -> Result<Self> {
+        let (value, catalogue) = (value.into(), self.registry.catalogue());
         if key == "ratio" {
-            return self.clone().with_ratio(FromValue::from_value(key, &value.into())?);
+            return self.clone().with_ratio(Parameter::read(key, &value, catalogue)?);
         }
         let path: Vec<&str> = key.trim().split('.').collect();
-        let change = Change { value: value.into(), catalogue: Catalogue::new()? };
+        let change = Change { value, catalogue };
+        // Scaling, metric and index are the same in every step, unless a step is named.
+        let is_geometry = Geometry::<f64>::params().iter().any(|param| param.key == key);
         let mut steps = self.steps.clone();
         let mut found = false;
         for oversamplers in [true, false] {
-            if !found || GEOMETRY.contains(&key) {
+            if !found || is_geometry {
                 for step in
                     steps.iter_mut().filter(|step| (step.name == "oversample") == oversamplers)
                 {
@@ -32,21 +32,21 @@ impl Recipe {
             }
         }
         // A recipe of no steps has no geometry, but any is fine for it.
-        if !found && !GEOMETRY.contains(&key) {
+        if !found && !is_geometry {
             let mut keys = vec!["ratio"];
             self.steps.iter().for_each(|step| list_keys(step, &mut keys));
-            return Err(unknown("parameter", key, keys));
+            return Err(Error::unknown("parameter", key, keys));
         }
-        Self::new(&steps)?.with_ratio(self.ratio)
+        self.registry.recipe(&steps)?.with_ratio(self.ratio)
     }
 }
 
-struct Change {
+struct Change<'a> {
     value: Value,
-    catalogue: Catalogue,
+    catalogue: &'a Catalogue,
 }
 
-impl Change {
+impl Change<'_> {
     /// Applies the change within `part`, which stands under `place`, and says whether it did.
     fn within(&self, part: &mut Spec, place: &str, mut path: &[&str]) -> bool {
         while let [scope, rest @ ..] = path

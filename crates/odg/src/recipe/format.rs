@@ -1,10 +1,9 @@
-//! The recipe file: `version = 1`, an optional `ratio`, then one `[[step]]` table for each step. A part is a table with
-//! its name under `part`, or just its name.
+//! The recipe file: `version = 1`, an optional `ratio`, then one `[[step]]` table for each step.
+//! A part is a table with its name under `part`, or just its name.
 
-use odg_core::{Error, Result, Spec, Value};
+use odg_core::param::Parameter;
+use odg_core::{Catalogue, Error, Result, Spec, Value};
 use toml::Table;
-
-use super::args::{FromValue, unknown};
 
 const VERSION: i64 = 1;
 const KEYS: [&str; 3] = ["version", "ratio", "step"];
@@ -12,7 +11,7 @@ const NAME_KEY: &str = "part";
 /// Recipes are a few hundred bytes.
 const MAX_BYTES: usize = 1 << 20;
 
-pub(super) fn read(text: &str) -> Result<(Vec<Spec>, Option<f64>)> {
+pub(crate) fn read(text: &str) -> Result<(Vec<Spec>, Option<f64>)> {
     if text.len() > MAX_BYTES {
         return Err(Error::Recipe(format!("a recipe has at most {MAX_BYTES} bytes")));
     }
@@ -27,14 +26,13 @@ pub(super) fn read(text: &str) -> Result<(Vec<Spec>, Option<f64>)> {
         }
     }
     if let Some(key) = file.keys().find(|key| !KEYS.contains(&key.as_str())) {
-        return Err(unknown("key", key, KEYS));
+        return Err(Error::unknown("key", key, KEYS));
     }
     if !file.contains_key("version") {
         return problem(format!("a recipe starts with `version = {VERSION}`"));
     }
-    let ratio =
-        file.get("ratio").map(|ratio| f64::from_value("ratio", &read_value("ratio", ratio)?));
-    let ratio = ratio.transpose()?;
+    let number = |ratio| f64::read("ratio", &read_value("ratio", ratio)?, &Catalogue::default());
+    let ratio = file.get("ratio").map(number).transpose()?;
     let steps = match file.get("step") {
         None => Some(Vec::new()),
         Some(steps) => {

@@ -1,22 +1,19 @@
 //! Methods as plain data: short TOML files that name the parts and their parameters.
 
-mod args;
-mod catalogue;
 mod edit;
-mod format;
-mod registry;
+#[cfg(feature = "toml")]
+pub(crate) mod format;
 
-use std::any::Any;
+use std::fmt;
 
-pub use catalogue::{Catalogue, PartInfo, meaning};
-use odg_core::{Error, Float, Result, Scaling, Spec};
+use odg_core::{Error, Float, Result, Spec};
 
-use self::args::unknown;
-use crate::resampler::Stage;
 use crate::target::check_ratio;
-use crate::{Resampler, Target, methods};
+use crate::{Registry, Resampler, Target};
 
-/// A valid chain of steps, with every parameter spelled out.
+/// A chain of steps, with every parameter spelled out.
+///
+/// Its constructors know the built-in parts. Those of a [`Registry`] also know your own.
 ///
 /// ```
 /// use odg::{Recipe, Value};
@@ -26,8 +23,9 @@ use crate::{Resampler, Target, methods};
 /// let resampler = recipe.build::<f32>()?.seed(1);
 /// # Ok::<(), odg::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Recipe {
+    registry: Registry,
     steps: Vec<Spec>,
     ratio: Option<f64>,
 }
@@ -38,38 +36,34 @@ impl Recipe {
 
     /// Checks `steps`, and fills in the parameters that they leave out.
     pub fn new(steps: &[Spec]) -> Result<Self> {
-        if steps.len() > Self::MAX_STEPS {
-            return Err(Error::Recipe(format!("a recipe has at most {} steps", Self::MAX_STEPS)));
-        }
-        let complete = |step| Ok(registry::stage::<f64>(step)?.spec());
-        Ok(Self { steps: steps.iter().map(complete).collect::<Result<_>>()?, ratio: None })
+        Registry::default().recipe(steps)
     }
 
-    /// One of the [named methods](methods::ALL), with its defaults.
+    /// One of the [named methods](crate::methods::ALL), with its defaults.
     pub fn method(name: &str) -> Result<Self> {
-        let method = methods::ALL.iter().find(|method| method.name.eq_ignore_ascii_case(name));
-        let method =
-            method.ok_or_else(|| unknown("method", name, methods::ALL.iter().map(|m| m.name)))?;
-        Self::of(&(method.build)()?)
+        Registry::default().named_recipe(name)
     }
 
-    /// The recipe of a resampler that is made of this crate's parts.
+    /// The recipe of a resampler.
     pub fn of<F: Float>(resampler: &Resampler<F>) -> Result<Self> {
-        Self::new(&Vec::from_iter(resampler.stages.iter().map(Stage::spec)))
+        Self::new(&resampler.specs())
     }
 
     /// Reads a recipe file.
+    #[cfg(feature = "toml")]
     pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_scaled(text, Scaling::None)
+        Registry::default().parse_recipe(text)
     }
 
-    /// Reads a recipe file, and gives `scaling` to the steps that state none.
-    pub fn parse_scaled(text: &str, scaling: Scaling) -> Result<Self> {
-        let (steps, ratio) = format::read(text)?;
-        let scaled = |step: Spec| {
-            if step.get("scaling").is_some() { step } else { step.with("scaling", scaling) }
-        };
-        Self::new(&Vec::from_iter(steps.into_iter().map(scaled)))?.with_ratio(ratio)
+    pub(crate) fn checked(registry: &Registry, steps: &[Spec]) -> Result<Self> {
+        if steps.len() > Self::MAX_STEPS {
+            return Err(Error::Recipe(format!("a recipe has at most {} steps", Self::MAX_STEPS)));
+        }
+        Ok(Self::unchecked(registry, Resampler::<f64>::build(steps, registry.catalogue())?.specs()))
+    }
+
+    pub(crate) fn unchecked(registry: &Registry, steps: Vec<Spec>) -> Self {
+        Self { registry: registry.clone(), steps, ratio: None }
     }
 
     /// Sets the amount of resampling that the recipe asks for, as in [`Target::ratio`].
@@ -88,6 +82,7 @@ impl Recipe {
     }
 
     /// The text of a recipe file.
+    #[cfg(feature = "toml")]
     pub fn to_toml(&self) -> String {
         format::write(&self.steps, self.ratio)
     }
@@ -99,30 +94,24 @@ impl Recipe {
 
     /// This recipe's steps, then those of `next`.
     pub fn then(&self, next: &Self) -> Result<Self> {
-        Self::new(&[self.steps(), next.steps()].concat())?.with_ratio(self.ratio.or(next.ratio))
+        let steps = [self.steps(), next.steps()].concat();
+        self.registry.recipe(&steps)?.with_ratio(self.ratio.or(next.ratio))
     }
 
     /// Calls the parts' constructors, as Rust code would. Run the result to [`Self::target`].
     pub fn build<F: Float>(&self) -> Result<Resampler<F>> {
-        let built = self.build_in(size_of::<F>())?.downcast();
-        built
-            .map(|resampler| *resampler)
-            .map_err(|_| Error::Unsupported("recipes run on f32 and f64".to_owned()))
+        Resampler::build(&self.steps, self.registry.catalogue())
     }
+}
 
-    /// Not generic, so that the parts are compiled here once, and not again in each crate that
-    /// builds a recipe.
-    #[inline(never)]
-    fn build_in(&self, float_bytes: usize) -> Result<Box<dyn Any>> {
-        fn chain<F: Float>(steps: &[Spec]) -> Result<Box<dyn Any>> {
-            let mut resampler = Resampler::<F>::default();
-            resampler.stages = steps.iter().map(registry::stage).collect::<Result<_>>()?;
-            Ok(Box::new(resampler))
-        }
-        if float_bytes == size_of::<f32>() {
-            chain::<f32>(&self.steps)
-        } else {
-            chain::<f64>(&self.steps)
-        }
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.steps, self.ratio) == (&other.steps, other.ratio)
+    }
+}
+
+impl fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recipe").field("steps", &self.steps).field("ratio", &self.ratio).finish()
     }
 }

@@ -1,5 +1,5 @@
 use odg_cluster::KMeans;
-use odg_core::{Float, Footprint, Matrix, Result, part};
+use odg_core::{Float, Matrix, Result, part};
 
 use super::replace::{Replacement, cut_classes};
 use crate::{Draft, Effect, Job, Step};
@@ -14,15 +14,16 @@ odg_core::choice! {
     }
 }
 
-/// Cluster centroids: replaces each class that is too large by its k-means centres.
-///
-/// As in imbalanced-learn, but large classes are fitted on a sample of 64 rows per centre.
-#[derive(Debug, Clone, Copy)]
-pub struct ClusterCentroids {
-    voting: Voting,
+part! {
+    /// Replaces rows by k-means centres.
+    ///
+    /// As in imbalanced-learn, but large classes are fitted on a sample of 64 rows per centre.
+    #[part("cluster-centroids")]
+    pub struct ClusterCentroids {
+        /// Soft keeps the centres, and hard the rows nearest to them.
+        voting: Voting = Voting::Soft,
+    }
 }
-
-part!(ClusterCentroids, "cluster-centroids", [voting], |_| Footprint::EVERYTHING);
 
 impl ClusterCentroids {
     /// Keeps the centres themselves, or the rows nearest to them.

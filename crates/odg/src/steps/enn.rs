@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 
 use odg_core::parallel::Flags;
-use odg_core::{Float, Footprint, Points, Result, RowId, param, part};
+use odg_core::{Float, Points, Result, RowId, part};
 
 use super::Filtered;
 use crate::{Draft, Effect, Job, Step};
@@ -16,44 +16,23 @@ odg_core::choice! {
     }
 }
 
-/// Edited nearest neighbours (Wilson, 1972): removes the rows that their `k` nearest rows vote against.
-///
-/// Unlike imbalanced-learn's, it never empties a class, and a duplicate of a row counts as a
-/// neighbour while the row itself never does.
-#[derive(Debug, Clone, Copy)]
-pub struct Enn {
-    k: usize,
-    vote: Vote,
-    classes: Filtered,
-}
-
-part!(Enn, "enn", [k, vote, classes], |_| Footprint::EVERYTHING);
-
-impl Default for Enn {
-    /// `k` 3, a unanimous vote, and all classes but the smallest.
-    fn default() -> Self {
-        Self { k: 3, vote: Vote::All, classes: Filtered::NotMinority }
+part! {
+    /// Removes rows that their neighbours vote against.
+    ///
+    /// This is edited nearest neighbours (Wilson, 1972). Unlike imbalanced-learn's, it never empties
+    /// a class, and a duplicate of a row counts as a neighbour while the row itself never does.
+    #[part("enn")]
+    pub struct Enn {
+        /// The number of nearest rows that vote.
+        k: usize = 3 => AtLeast(1),
+        /// What keeps a row: all neighbours agree, or the mode does.
+        vote: Vote = Vote::All,
+        /// The classes to filter.
+        classes: Filtered = Filtered::NotMinority,
     }
 }
 
 impl Enn {
-    /// Sets the number of voters.
-    pub fn k(self, k: usize) -> Result<Self> {
-        Ok(Self { k: param::count("k", k)?, ..self })
-    }
-
-    /// Sets the rule of the vote.
-    #[must_use]
-    pub fn vote(self, vote: Vote) -> Self {
-        Self { vote, ..self }
-    }
-
-    /// Sets the classes to filter.
-    #[must_use]
-    pub fn classes(self, classes: Filtered) -> Self {
-        Self { classes, ..self }
-    }
-
     fn keeps(&self, class: u32, mut voters: impl Iterator<Item = u32>) -> bool {
         match self.vote {
             Vote::All => voters.all(|voter| voter == class),

@@ -6,14 +6,18 @@ mod random;
 mod replace;
 mod tomek;
 
-pub use centroids::{ClusterCentroids, Voting};
-pub use enn::{Enn, Vote};
-pub use random::RandomUnder;
-pub(crate) use random::random_key;
-pub use tomek::TomekLinks;
+odg_core::built_in! { Step<F>:
+    enn::Enn,
+    tomek::TomekLinks,
+    random::RandomUnder,
+    centroids::ClusterCentroids,
+}
 
-use crate::Target;
+pub use centroids::Voting;
+pub use enn::Vote;
+
 use crate::target::smallest_class;
+use crate::{Step, Target};
 
 odg_core::choice! {
     /// The classes that a filter removes rows from.

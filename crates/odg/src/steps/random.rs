@@ -2,27 +2,27 @@ use odg_core::{Float, Footprint, Result, Seed, part};
 use rand::RngExt;
 
 use super::replace::{Replacement, cut_classes};
-use crate::stream::Streamed;
-use crate::{Draft, Effect, Job, Step};
+use crate::{Draft, Effect, Job, Step, Streamed};
 
-/// Random undersampling: keeps a uniform sample of each class that is too large.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct RandomUnder {
-    replacement: bool,
+part! {
+    /// Keeps a random sample of each class that is too large.
+    #[part("random-under", footprint = |_| Footprint::NOTHING)]
+    pub struct RandomUnder {
+        /// Whether a row can be drawn again. Its further copies are new rows.
+        replacement: bool = false,
+    }
 }
 
-part!(RandomUnder, "random-under", [replacement], |_| Footprint::NOTHING);
-
 impl RandomUnder {
-    /// With replacement, a row can be drawn again. Its further copies are new rows.
+    /// Samples with or without replacement.
     pub fn new(replacement: bool) -> Self {
         Self { replacement }
     }
 }
 
 /// The rows with the lowest keys stay. No two rows share a key, and each depends on the row's
-/// number alone, so chunks of a larger table can be drawn from separately.
-pub(crate) fn random_key(seed: Seed, row: u64) -> u64 {
+/// number alone, so chunks of a larger table can be sampled apart.
+fn random_key(seed: Seed, row: u64) -> u64 {
     seed.child(row).0
 }
 
@@ -47,6 +47,6 @@ impl<F: Float> Step<F> for RandomUnder {
     }
 
     fn streamed(&self) -> Option<Streamed<'_, F>> {
-        (!self.replacement).then_some(Streamed::BottomK)
+        (!self.replacement).then_some(Streamed::BottomK(random_key))
     }
 }

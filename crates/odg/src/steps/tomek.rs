@@ -1,23 +1,19 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use odg_core::{Float, Footprint, Result, part};
+use odg_core::{Float, Result, part};
 
 use super::Filtered;
 use crate::{Draft, Effect, Job, Step};
 
-/// Tomek links (Tomek, 1976): two rows of different classes that are each other's nearest form a
-/// link, and those of its ends that are in a filtered class are removed. It never empties a class.
-#[derive(Debug, Clone, Copy)]
-pub struct TomekLinks {
-    classes: Filtered,
-}
-
-part!(TomekLinks, "tomek", [classes], |_| Footprint::EVERYTHING);
-
-impl Default for TomekLinks {
-    /// Filters all classes but the smallest.
-    fn default() -> Self {
-        Self::new(Filtered::NotMinority)
+part! {
+    /// Removes the ends of Tomek links.
+    ///
+    /// Two rows of different classes that are each other's nearest form a link (Tomek, 1976). Only
+    /// ends in a filtered class go, and no class is emptied.
+    #[part("tomek")]
+    pub struct TomekLinks {
+        /// The classes to filter.
+        classes: Filtered = Filtered::NotMinority,
     }
 }
 

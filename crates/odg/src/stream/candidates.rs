@@ -2,8 +2,8 @@ use odg_core::Float;
 
 use super::held::Rows;
 
-/// The second pass: what some chunks hold that can affect the result. A [`CandidateScan`](super::CandidateScan)
-/// adds chunks to candidates and merges them.
+/// The majority rows of some chunks that may affect the result. A
+/// [`CandidateScan`](super::CandidateScan) gathers and merges them.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Candidates<F> {

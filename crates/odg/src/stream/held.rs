@@ -50,6 +50,19 @@ impl<F: Float> Rows<F> {
         self.numbers.len()
     }
 
+    /// Fails for rows that were read back in another shape.
+    pub fn check(&self, columns: usize, classes: usize) -> Result<()> {
+        Error::check_length("columns", columns, self.columns)?;
+        Error::check_length("classes of the rows", self.len(), self.classes.len())?;
+        Error::check_length("rows of values", self.len(), self.matrix()?.rows())?;
+        match self.classes.iter().max() {
+            Some(&last) if last as usize >= classes => {
+                Err(Error::parameter("class", format!("below {classes}"), last))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn matrix(&self) -> Result<Matrix<'_, F>> {
         Matrix::new(&self.values, self.columns)
     }

@@ -3,14 +3,14 @@
 //! A round needs only the minority and the majority rows near it, so the ordinary driver can run
 //! on those alone:
 //!
-//! 1. A [`ClassStatistics`] takes the class sizes, the column ranges and the minority rows.
-//! 2. A [`CandidateScan`] gathers a [`Candidates`] of the majority rows that matter.
+//! 1. [`ClassStatistics`] take the class sizes, the column ranges and the minority rows.
+//! 2. A [`CandidateScan`] gathers the [`Candidates`]: the majority rows that may matter.
 //! 3. [`CandidateScan::plan`] runs the driver on both.
-//! 4. The [`Plan`] gives each input row's [`RowAction`], and draws the new rows block by block.
+//! 4. The [`Plan`] gives the edits of any chunk, and draws any of the new rows.
 //!
-//! Statistics and candidates of different chunks merge in any order. Rows are named by their number
-//! in the whole input. The result equals the in-memory one bit for bit. Classes cannot take turns
-//! here, so with more than two a method needs [`Scheme::Original`](crate::Scheme::Original).
+//! The statistics and the candidates of different chunks merge in any order. Rows are named by their
+//! number in the whole input. The result equals the in-memory one bit for bit. Classes cannot take
+//! turns here, so with more than two a method needs [`Scheme::Original`](crate::Scheme::Original).
 //!
 //! ```
 //! use odg::stream::{ClassStatistics, Chunk, CandidateScan};
@@ -28,8 +28,8 @@
 //! let mut candidates = scan.start();
 //! chunks.iter().try_for_each(|chunk| scan.add(&mut candidates, chunk))?;
 //!
-//! let new = scan.plan(candidates, |plan| plan.draw(0))??;
-//! assert_eq!((new.class, new.parents.len()), (1, 2));
+//! let plan = scan.plan(candidates)?;
+//! assert_eq!(plan.draw(0..plan.new_rows())?.values.len(), 2);
 //! # Ok::<(), odg::Error>(())
 //! ```
 
@@ -38,22 +38,16 @@ mod held;
 mod plan;
 mod scan;
 mod statistics;
+mod subset;
 
 pub use candidates::Candidates;
 pub use held::Chunk;
 use odg_core::{Error, Float, Footprint, Part, Result};
-pub use plan::{Drawn, Plan, RowAction};
+pub use plan::{ChunkEdits, Drawn, Plan};
 pub use scan::CandidateScan;
 pub use statistics::ClassStatistics;
 
-use crate::{Oversampler, Resampler, Target};
-
-/// How a step runs in chunks.
-#[doc(hidden)]
-pub enum Streamed<'a, F> {
-    Oversample(&'a Oversampler<F>),
-    BottomK,
-}
+use crate::{Resampler, Streamed, Target};
 
 impl<F: Float> Resampler<F> {
     /// Says why this resampler cannot run on data larger than memory, if it cannot.
@@ -80,10 +74,12 @@ impl<F: Float> Resampler<F> {
     }
 
     fn streamed(&self) -> Result<Streamed<'_, F>> {
+        const WHOLE: &str = "it needs all majority rows at once";
         let reason = match &self.stages[..] {
             [stage] => match stage.step.streamed() {
+                Some(Streamed::Oversample(method)) if method.footprint().everything => WHOLE,
                 Some(streamed) => return Ok(streamed),
-                None => "it needs all majority rows at once",
+                None => WHOLE,
             },
             _ => {
                 "only a method of one step can, as a later step needs the whole result of the one before"

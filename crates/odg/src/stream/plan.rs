@@ -1,158 +1,222 @@
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::ops::Range;
 
 use odg_core::{Error, Float, Result, RowId, Seed};
-use odg_neighbors::CachedIndex;
+use odg_generate::NewRows;
+use odg_scene::Scene;
 
-use super::{CandidateScan, Candidates, Streamed};
-use crate::round::{BLOCK_ROWS, Round};
-use crate::steps::random_key;
-use crate::{Draft, NewRow, Patch, Report};
+use super::subset::Subset;
+use super::{CandidateScan, Candidates};
+use crate::round::Round;
+use crate::{Dataset, Draft, NewRow, Patch, Streamed};
 
-/// What happens to each input row, and the new rows still to be drawn.
-pub struct Plan<'a, F> {
-    /// The edits, in terms of the rows that the driver saw.
-    edits: Patch<F>,
-    /// The number in the whole input of each row that the driver saw.
-    numbers: &'a [u64],
-    moved: Vec<u64>,
-    removed: Vec<u64>,
+/// The result of a run, piece by piece: the edits of any chunk, and any of the new rows. Pieces can
+/// be asked for in any order, on any thread, and again.
+///
+/// It comes from a [`CandidateScan`], or from the [`Patch`] of a run in memory.
+pub struct Plan<F: Float> {
+    patch: Patch<F>,
+    /// The rounds that are yet to draw. With none, the patch covers the whole input.
+    rounds: Option<Rounds<F>>,
+    /// For each round, the number of new rows in it and in those before it.
+    ends: Vec<usize>,
+    sample: Option<BottomK>,
+}
+
+#[ouroboros::self_referencing]
+struct Scenes<F: Float> {
+    subset: Subset<F>,
+    #[borrows(subset)]
+    #[not_covariant]
+    scenes: Vec<Scene<'this, F>>,
+}
+
+/// A prepared generator borrows its scene, and that borrows the rows.
+#[ouroboros::self_referencing]
+struct Rounds<F: Float> {
+    scenes: Scenes<F>,
+    #[borrows(scenes)]
+    #[not_covariant]
+    rounds: Vec<Round<'this, F>>,
+}
+
+struct BottomK {
+    key: fn(Seed, u64) -> u64,
+    seed: Seed,
     /// The highest key that stays, for each class that is cut.
     last_keys: Vec<Option<u64>>,
-    seed: Seed,
-    rounds: Vec<Round<'a, F>>,
 }
 
-/// What happens to an input row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum RowAction<'a, F> {
-    /// It stays as it is.
-    Keep,
-    /// It gets these values.
-    Move(&'a [F]),
-    /// It goes.
-    Remove,
-}
-
-/// One block of new rows, all of one class.
+/// What happens to the rows of one chunk, which are named by their positions in it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Drawn<F> {
-    /// Their class number.
-    pub class: u32,
-    /// The number of new rows in all blocks before this one.
-    pub first: u64,
+pub struct ChunkEdits<'a, F> {
+    /// The rows that go, in rising order.
+    pub removed: Vec<u32>,
+    /// The rows that move, in rising order.
+    pub moved: Vec<u32>,
+    /// Their new values, row after row.
+    pub values: &'a [F],
+    /// The number of rows that move in earlier chunks.
+    pub moved_before: usize,
+}
+
+/// Some of the new rows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Drawn<'a, F: Float> {
+    /// The class of each, and the numbers of its parent and partner in the whole input.
+    pub rows: Vec<NewRow<u64>>,
     /// Their values, row after row.
-    pub values: Vec<F>,
-    /// The input row that each was drawn from.
-    pub parents: Vec<u64>,
-    /// The input row that each was drawn towards, if any.
-    pub partners: Vec<Option<u64>>,
+    pub values: Cow<'a, [F]>,
+}
+
+impl<F: Float> From<Patch<F>> for Plan<F> {
+    fn from(patch: Patch<F>) -> Self {
+        Self { ends: vec![patch.added().len()], patch, rounds: None, sample: None }
+    }
 }
 
 impl<F: Float> CandidateScan<F> {
-    /// Runs the driver on the minority and the `candidates` of all chunks, and lends the plan to
-    /// `execute`. The same scan and candidates give the same plan anywhere.
-    pub fn plan<T>(
-        &self,
-        mut candidates: Candidates<F>,
-        execute: impl FnOnce(&Plan<'_, F>) -> T,
-    ) -> Result<T> {
+    /// Runs the driver on the minority and the `candidates` of all chunks. The same scan and
+    /// candidates give the same plan on any machine.
+    pub fn plan(&self, mut candidates: Candidates<F>) -> Result<Plan<F>> {
         self.thin(&mut candidates)?;
-        let mut rows = candidates.near;
-        rows.append(&self.minority)?;
-        rows.keep(|_, _| true);
-        let (data, job) = (self.dataset(&rows)?, self.job());
-        let (mut before, mut after) = (Draft::new(&data), Draft::new(&data));
-        after.count_in(&self.budgets);
-        let view = before.view()?;
-        let everyone = Arc::new(CachedIndex::new(view.points, job.context));
-
-        let (mut scenes, mut rounds) = (Vec::new(), Vec::new());
-        if let Streamed::Oversample(method) = self.resampler.streamed()? {
-            for class in method.scheme.turns(&self.sizes, &self.budgets).concat() {
-                scenes.push((class, method.scene(&everyone, view, class, None, &job)?));
+        let (resampler, mut outcomes) = (&self.minority.resampler, Vec::new());
+        let (classes, sample) = match resampler.streamed()? {
+            Streamed::Oversample(method) => {
+                (method.scheme.turns(&self.sizes, &self.budgets).concat(), None)
             }
-            for (class, scene) in &scenes {
-                let (round, outcome) = method.round(scene, *class as u32, self.budgets[*class])?;
-                outcome.record(&mut after)?;
+            Streamed::BottomK(key) => {
+                let last_keys = candidates.keys.iter().map(|keys| keys.iter().copied().max());
+                let (seed, last_keys) = (self.minority.seed(), last_keys.collect());
+                (Vec::new(), Some(BottomK { key, seed, last_keys }))
+            }
+        };
+        let subset = self.minority.joined(candidates.near)?;
+        let scenes = Scenes::try_new(subset, |subset| subset.scenes(&classes))?;
+        let rounds = Rounds::try_new(scenes, |scenes| {
+            let mut rounds = Vec::new();
+            let Streamed::Oversample(method) = resampler.streamed()? else { return Ok(rounds) };
+            for (nth, &class) in classes.iter().enumerate() {
+                let (round, outcome) = scenes.with_scenes(|scenes| {
+                    method.round(&scenes[nth], class as u32, self.budgets[class])
+                })?;
                 rounds.push(round);
+                outcomes.push(outcome);
             }
             rounds.sort_by_key(|round| round.class);
-        }
+            Ok(rounds)
+        })?;
 
-        let mut edits = after.finish();
-        for (class, report) in edits.report.classes.iter_mut().enumerate() {
+        let rows = &rounds.borrow_scenes().borrow_subset().rows;
+        let data = Dataset {
+            matrix: rows.matrix()?,
+            classes: &rows.classes,
+            ranges: self.minority.context().space.ranges().clone(),
+            sizes: self.sizes.clone(),
+            names: self.names.clone(),
+            attributes: Vec::new(),
+        };
+        let mut draft = Draft::new(&data);
+        draft.count_in(&self.budgets);
+        outcomes.into_iter().try_for_each(|outcome| outcome.record(&mut draft))?;
+        let mut patch = draft.finish();
+        for (class, report) in patch.report.classes.iter_mut().enumerate() {
             let cut = self.sizes[class] - self.kept[class];
             (report.removed, report.after) = (report.removed + cut, report.after - cut);
         }
-        let in_input = |ids: &[RowId]| ids.iter().map(|&id| rows.numbers[id as usize]).collect();
-        Ok(execute(&Plan {
-            moved: in_input(edits.moved()),
-            removed: in_input(edits.removed()),
-            last_keys: candidates.keys.iter().map(|keys| keys.iter().copied().max()).collect(),
-            numbers: &rows.numbers,
-            seed: job.seed,
-            edits,
-            rounds,
-        }))
+        let ends =
+            self.budgets.iter().filter(|&&budget| budget > 0).scan(0usize, |end, &budget| {
+                *end = end.saturating_add(budget);
+                Some(*end)
+            });
+        Ok(Plan { patch, rounds: Some(rounds), ends: ends.collect(), sample })
     }
 }
 
-impl<F: Float> Plan<'_, F> {
-    /// What happens to the input row with this number and class.
-    pub fn action(&self, row: u64, class: u32) -> RowAction<'_, F> {
-        let last_key = self.last_keys.get(class as usize).copied().flatten();
-        if last_key.is_some_and(|last| random_key(self.seed, row) > last)
-            || self.removed.binary_search(&row).is_ok()
-        {
-            return RowAction::Remove;
-        }
-        let columns = self.edits.columns;
-        let values = |index: usize| {
-            RowAction::Move(&self.edits.moved_values()[index * columns..][..columns])
+impl<F: Float> Plan<F> {
+    /// The moves, spheres, roles and report of the whole run. [`Self::number`] turns its row ids
+    /// into those of the input. For removed and new rows, ask the plan itself.
+    pub fn patch(&self) -> &Patch<F> {
+        &self.patch
+    }
+
+    /// The number in the whole input of a row that the patch names.
+    pub fn number(&self, id: RowId) -> u64 {
+        let subset = self.rounds.as_ref().map(|rounds| rounds.borrow_scenes().borrow_subset());
+        let number = subset.and_then(|subset| subset.rows.numbers.get(id as usize));
+        number.copied().unwrap_or(id.into())
+    }
+
+    /// What happens to the rows from number `first` on, which have these `classes`.
+    pub fn edits(&self, first: u64, classes: &[u32]) -> ChunkEdits<'_, F> {
+        let end = first.saturating_add(classes.len() as u64);
+        let before = |ids: &[RowId], row| ids.partition_point(|&id| self.number(id) < row);
+        let positions = |ids: &[RowId]| {
+            let within = ids[before(ids, first)..before(ids, end)].iter();
+            Vec::from_iter(within.map(|&id| (self.number(id) - first) as u32))
         };
-        self.moved.binary_search(&row).map_or(RowAction::Keep, values)
+        let removed = self.sample.as_ref().map_or_else(
+            || positions(self.patch.removed()),
+            |BottomK { key, seed, last_keys }| {
+                let goes = |&row: &u32| {
+                    let last = last_keys.get(classes[row as usize] as usize).copied().flatten();
+                    last.is_some_and(|last| key(*seed, first.saturating_add(row.into())) > last)
+                };
+                (0..classes.len() as u32).filter(goes).collect()
+            },
+        );
+        let (moved, columns) = (positions(self.patch.moved()), self.patch.columns);
+        let moved_before = before(self.patch.moved(), first);
+        let values = &self.patch.moved_values()[moved_before * columns..][..moved.len() * columns];
+        ChunkEdits { removed, moved, values, moved_before }
     }
 
-    /// The input rows that move, in rising order.
-    pub fn moved(&self) -> &[u64] {
-        &self.moved
+    /// The number of new rows.
+    pub fn new_rows(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
     }
 
-    /// The moves and spheres as a patch with no new rows. Its row ids are not the input's, but its
-    /// moved values are in the order of [`Self::moved`].
-    pub fn edits(&self) -> &Patch<F> {
-        &self.edits
-    }
-
-    /// The report of the whole run.
-    pub fn report(&self) -> &Report {
-        self.edits.report()
-    }
-
-    /// The number of blocks of new rows.
-    pub fn blocks(&self) -> usize {
-        self.rounds.iter().map(|round| round.budget.div_ceil(BLOCK_ROWS)).sum()
-    }
-
-    /// Draws one block. Blocks can be drawn in any order, on any thread, and again.
-    pub fn draw(&self, block: usize) -> Result<Drawn<F>> {
-        let (mut local, mut first) = (block, 0);
-        for round in &self.rounds {
-            if local >= round.budget.div_ceil(BLOCK_ROWS) {
-                local -= round.budget.div_ceil(BLOCK_ROWS);
-                first += round.budget;
-                continue;
-            }
-            let rows = BLOCK_ROWS.min(round.budget - local * BLOCK_ROWS);
-            let (mut values, mut new) =
-                (vec![F::zeroed(); rows * self.edits.columns], vec![NewRow::default(); rows]);
-            round.draw_block(local, &mut values, &mut new)?;
-            let number = |id: RowId| self.numbers[id as usize];
-            let (parents, partners) =
-                new.iter().map(|row| (number(row.parent), row.partner.map(number))).unzip();
-            let first = (first + local * BLOCK_ROWS) as u64;
-            return Ok(Drawn { class: round.class, first, values, parents, partners });
+    /// Some of the new rows, which are in the order of their classes. Ranges that start and end at
+    /// multiples of [`NewRows::BLOCK_ROWS`] are the cheapest.
+    pub fn draw(&self, rows: Range<usize>) -> Result<Drawn<'_, F>> {
+        if rows.start > rows.end || rows.end > self.new_rows() {
+            return Err(Error::NoSuchRow { row: rows.end.max(rows.start), rows: self.new_rows() });
         }
-        Err(Error::parameter("block", format!("below {}", self.blocks()), block))
+        let in_input = |row: &NewRow| NewRow {
+            class: row.class,
+            parent: self.number(row.parent),
+            partner: row.partner.map(|id| self.number(id)),
+        };
+        let (columns, block) = (self.patch.columns, NewRows::<F>::BLOCK_ROWS);
+        let Some(rounds) = &self.rounds else {
+            let values = self.patch.added_values()[rows.start * columns..rows.end * columns].into();
+            return Ok(Drawn {
+                rows: self.patch.added()[rows].iter().map(in_input).collect(),
+                values,
+            });
+        };
+        let (mut new, mut values, mut next) = (Vec::new(), Vec::new(), rows.start);
+        while next < rows.end {
+            let nth = self.ends.partition_point(|&end| end <= next);
+            let start = self.ends[..nth].last().copied().unwrap_or(0);
+            let wanted = next - start..rows.end.min(self.ends[nth]) - start;
+            // Whole blocks are drawn, and then cut to the rows that are wanted.
+            let skipped = wanted.start % block;
+            let count = wanted.end.next_multiple_of(block).min(self.ends[nth] - start) + skipped
+                - wanted.start;
+            let (mut drawn, mut blocks) =
+                (vec![NewRow::default(); count], F::zeros(count, columns)?);
+            rounds.with_rounds(|rounds| {
+                rounds[nth].draw_all(wanted.start / block, &mut blocks, &mut drawn, |_| Ok(()))
+            })?;
+            new.extend(drawn[skipped..][..wanted.len()].iter().map(in_input));
+            if count == wanted.len() && values.is_empty() {
+                values = blocks;
+            } else {
+                values.extend(&blocks[skipped * columns..][..wanted.len() * columns]);
+            }
+            next += wanted.len();
+        }
+        Ok(Drawn { rows: new, values: values.into() })
     }
 }

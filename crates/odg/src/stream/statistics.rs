@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
-use odg_core::{Error, Float, Matrix, Ranges, Result};
+use odg_core::{Attribute, Error, Float, Matrix, Ranges, Result};
 
+use super::Chunk;
 use super::held::Rows;
-use super::{Chunk, Streamed};
-use crate::Resampler;
+use crate::{Resampler, Streamed};
 
 /// The first pass: class sizes, column ranges, and the rows of every class that is small enough.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,10 +19,12 @@ pub struct ClassStatistics<F> {
     /// The classes that were counted without their rows.
     incomplete: BTreeSet<usize>,
     holds_rows: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) attributes: Vec<Attribute>,
 }
 
 impl<F: Float> ClassStatistics<F> {
-    /// An empty statistics that holds up to `max_bytes` of minority rows, and as much again of the
+    /// Empty statistics, which hold up to `max_bytes` of minority rows, and as much again of the
     /// majority until that shows itself. It refuses a resampler that cannot run in chunks.
     pub fn new(resampler: &Resampler<F>, columns: usize, max_bytes: usize) -> Result<Self> {
         Matrix::<F>::new(&[], columns)?;
@@ -34,10 +36,11 @@ impl<F: Float> ClassStatistics<F> {
             max_rows: max_bytes / columns.saturating_mul(size_of::<F>()).saturating_add(12),
             incomplete: BTreeSet::new(),
             holds_rows: matches!(resampler.streamed()?, Streamed::Oversample(_)),
+            attributes: Vec::new(),
         })
     }
 
-    /// Turns an empty statistics into a whole one, for a caller who has gathered the rows of the classes
+    /// Makes empty statistics complete, for a caller who has gathered the rows of the classes
     /// that grow. `members` has the number in the whole input and the class of each of those
     /// `rows`; `sizes` and `ranges` are those of the whole input.
     pub fn with_minority(
@@ -67,6 +70,12 @@ impl<F: Float> ClassStatistics<F> {
         Self { names: names.to_vec(), ..self }
     }
 
+    /// Says which columns encode which attribute of a table. It is not serialised.
+    #[must_use]
+    pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
+        Self { attributes, ..self }
+    }
+
     /// The number of rows seen of each class.
     pub fn sizes(&self) -> &[usize] {
         &self.sizes
@@ -74,6 +83,7 @@ impl<F: Float> ClassStatistics<F> {
 
     /// Counts a chunk in.
     pub fn add(&mut self, chunk: &Chunk<'_, F>) -> Result<()> {
+        self.check()?;
         self.widen(&Ranges::of(chunk.rows).map_err(|error| chunk.locate(error))?)?;
         for run in chunk.classes.chunk_by(u32::eq) {
             self.count(run[0] as usize, run.len());
@@ -88,11 +98,18 @@ impl<F: Float> ClassStatistics<F> {
 
     /// Counts in the statistics of other chunks.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.check().and(other.check())?;
         self.widen(&other.ranges())?;
         other.sizes.iter().enumerate().for_each(|(class, &rows)| self.count(class, rows));
         self.incomplete.extend(&other.incomplete);
         self.held.append(&other.held)?;
         self.let_go()
+    }
+
+    /// Statistics may have come from elsewhere, as bytes.
+    pub(super) fn check(&self) -> Result<()> {
+        Matrix::new(&self.extremes, self.held.columns)?;
+        self.held.check(self.held.columns, self.sizes.len())
     }
 
     pub(super) fn ranges(&self) -> Ranges {
@@ -115,7 +132,7 @@ impl<F: Float> ClassStatistics<F> {
 
     fn count(&mut self, class: usize, rows: usize) {
         self.sizes.resize(self.sizes.len().max(class + 1), 0);
-        self.sizes[class] += rows;
+        self.sizes[class] = self.sizes[class].saturating_add(rows);
     }
 
     fn widen(&mut self, by: &Ranges) -> Result<()> {

@@ -3,7 +3,7 @@ mod loss;
 
 use lbfgs::Lbfgs;
 use loss::Loss;
-use odg_core::{Control, Result, param};
+use odg_core::{Control, Result, param::Limits};
 
 use super::{Classifier, Task};
 use crate::Probabilities;
@@ -23,7 +23,7 @@ impl Default for Logistic {
 impl Logistic {
     /// A larger `c` is a weaker penalty.
     pub fn new(c: f64) -> Result<Self> {
-        Ok(Self { c: param::between("c", c, 1e-12, 1e12)? })
+        Ok(Self { c: Limits::Between(1e-12, 1e12).check("c", c)? })
     }
 }
 

@@ -1,0 +1,79 @@
+use ndarray::Array2;
+use odg_core::{Error, Float, Points, Result, RowId, Seed, parallel};
+use odg_scene::Scene;
+
+use crate::{Block, Draw, SampleGenerator};
+
+/// The new rows of one class. Any block of them can be drawn at any time, and comes out the same.
+pub struct NewRows<'s, F> {
+    minority: Points<'s, F>,
+    /// For each minority row, the number of new rows that it and those before it seed.
+    ends: Vec<usize>,
+    draw: Box<dyn Draw<F> + 's>,
+    generator: String,
+    seed: Seed,
+}
+
+impl<'s, F: Float> NewRows<'s, F> {
+    /// Each block has its own random stream. Changing this changes every seeded result.
+    pub const BLOCK_ROWS: usize = 512;
+
+    /// Prepares `generator` to draw `counts[row]` rows from each minority row.
+    pub fn prepare(
+        generator: &(impl SampleGenerator<F> + ?Sized),
+        scene: &'s Scene<'_, F>,
+        counts: &[usize],
+    ) -> Result<Self> {
+        let minority = scene.minority();
+        Error::check_length("counts", minority.len(), counts.len())?;
+        let ends = counts.iter().scan(0usize, |total, &count| {
+            *total = total.saturating_add(count);
+            Some(*total)
+        });
+        let (draw, generator) = (generator.prepare(scene, counts)?, generator.spec().name);
+        Ok(Self { minority, ends: ends.collect(), draw, generator, seed: scene.seed("draw") })
+    }
+
+    /// How many there are.
+    pub fn rows(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Writes the rows of one block, and gives the id of each one's parent and partner.
+    pub fn draw(
+        &self,
+        block: usize,
+        values: &mut [F],
+    ) -> Result<impl Iterator<Item = (RowId, Option<RowId>)>> {
+        let first = block.saturating_mul(Self::BLOCK_ROWS);
+        let rows = self.rows().saturating_sub(first).min(Self::BLOCK_ROWS);
+        Error::check_length("values in the block", rows * self.minority.columns(), values.len())?;
+        let mut row = self.ends.partition_point(|&end| end <= first);
+        let parent_of = |index: usize| {
+            while self.ends[row] <= index {
+                row += 1;
+            }
+            row
+        };
+        let parents: Vec<usize> = (first..first + rows).map(parent_of).collect();
+        let (mut partners, mut rng) = (vec![None; rows], self.seed.child(block as u64).rng());
+        self.draw.fill(Block { parents: &parents, values, partners: &mut partners }, &mut rng);
+
+        let ids = self.minority.matrix().rows();
+        if !F::all_finite(values) || partners.iter().flatten().any(|&id| id as usize >= ids) {
+            let problem = "drew a value that is not finite, or a partner that does not exist";
+            return Err(Error::part(&self.generator, problem));
+        }
+        Ok(parents.into_iter().map(|parent| self.minority.id(parent)).zip(partners))
+    }
+
+    pub(crate) fn to_array(&self) -> Result<Array2<F>> {
+        let (rows, columns) = (self.rows(), self.minority.columns());
+        let mut values = F::zeros(rows, columns)?;
+        let blocks = values.chunks_mut(Self::BLOCK_ROWS * columns).enumerate();
+        let draw = |(block, values)| self.draw(block, values).map(drop);
+        parallel::try_map(blocks, rows * columns * 4, draw)?;
+        Array2::from_shape_vec((rows, columns), values)
+            .map_err(|_| Error::OutputTooLarge { rows, columns })
+    }
+}

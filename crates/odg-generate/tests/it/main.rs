@@ -1,0 +1,9 @@
+//! The tests share one binary, because each binary compiles the parts again.
+
+#[path = "../../../odg-testkit/tests/common/mod.rs"]
+mod common;
+
+mod conformance;
+mod depth;
+mod draws;
+mod votes;

@@ -1,0 +1,82 @@
+//! Resampling a table that is in memory.
+
+use odg::stream::Plan;
+use odg::{Footprint, Method};
+
+use crate::stream::{Execution, Minority, Passes};
+use crate::{Labelled, Output, Report, Result, Rows};
+
+/// A minority of up to one row in this many is searched faster in passes than in the whole matrix.
+const RARE: usize = 50;
+
+/// The result of resampling a table.
+#[non_exhaustive]
+pub struct Resampled {
+    /// The surviving input rows in order, then the new rows by class.
+    pub rows: Vec<Rows>,
+    /// What was done.
+    pub report: Report,
+    /// The same changes on the encoded rows, with the spheres and roles.
+    pub plan: Plan<f64>,
+}
+
+impl Labelled {
+    /// Runs `method`, and gives the rows as Arrow record batches.
+    pub fn resample(&self, method: &Method) -> Result<Resampled> {
+        let execution = self.execute(method)?;
+        let rows = execution.rows(self, method.control())?;
+        Ok(Resampled { rows, report: execution.report()?, plan: execution.plan })
+    }
+
+    /// Runs `method`, and writes the rows without holding them in memory.
+    ///
+    /// ```
+    /// use odg::Method;
+    /// use odg_table::{Format, Options, Output, Table};
+    ///
+    /// let table = Table::from_bytes("age,plan,churn\n31,a,no\n45,b,no\n52,a,no\n23,b,yes\n")?;
+    /// let method = Method::named("smote")?;
+    /// let data = table.labelled(&Options::default(), method.control())?;
+    /// let (mut csv, format) = (Vec::new(), Format::Text { separator: b',', gzip: false });
+    /// data.resample_into(&method, Output { sink: &mut csv, format, provenance: false })?;
+    /// assert!(csv.ends_with(b"52,a,no\n23,b,yes\n23,b,yes\n23,b,yes\n"));
+    /// # Ok::<(), odg_table::Error>(())
+    /// ```
+    pub fn resample_into(&self, method: &Method, output: Output<'_>) -> Result<Report> {
+        self.execute(method)?.write(self, method.control(), output)
+    }
+
+    /// Runs the method on the rows that it can look at or, where that is no faster, on all.
+    fn execute(&self, method: &Method) -> Result<Execution> {
+        let typing = self.typing().clone();
+        if self.has_small_footprint(method) {
+            return Passes::new(typing, method.clone(), u64::MAX)?.run(self);
+        }
+        let patch = method.apply(&self.dataset(&self.matrix()?)?)?;
+        // Only rows that give cells to new ones are decoded.
+        let (classes, mut is_source) = (self.classes(), vec![false; self.classes().len()]);
+        for row in patch.added() {
+            let partner = row.partner.filter(|&partner| classes[partner as usize] == row.class);
+            is_source[row.parent as usize] = true;
+            is_source[partner.unwrap_or(row.parent) as usize] = true;
+        }
+        patch.donations().iter().for_each(|donation| is_source[donation.donor as usize] = true);
+        let sources = |row, _| is_source[row as usize];
+        let sources = Minority::gather(&typing, self, method.control(), sources)?;
+        let (decoder, _) = sources.into_decoder(&typing, method.seed())?;
+        Execution::new(typing.into(), patch.into(), decoder.into(), method.seed())
+    }
+
+    fn has_small_footprint(&self, method: &Method) -> bool {
+        let (sizes, resampler) = (self.typing().class_sizes(), method.resampler());
+        let minority = match method.additions(&sizes)[..] {
+            [(1..), 0] => sizes[0],
+            [0, (1..)] => sizes[1],
+            _ => return false,
+        };
+        // Spheres may hold much of the table, and passes would find them several times.
+        let footprint = resampler.footprint();
+        let is_small = footprint.spheres == 0.0 && minority * RARE <= self.table().rows();
+        resampler.check_streamable().is_ok() && (footprint == Footprint::NOTHING || is_small)
+    }
+}

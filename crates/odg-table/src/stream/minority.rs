@@ -1,0 +1,120 @@
+//! The rows that new ones are made from, with their cells.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_ipc::{reader::StreamReader, writer::StreamWriter};
+use arrow_schema::ArrowError;
+use arrow_select::concat::concat_batches;
+use odg_core::{Control, Seed};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::source::Source;
+use crate::decode::RowDecoder;
+use crate::{Chunk, Error, Result, Typing, pipeline};
+
+/// The class sizes and the minority rows of some chunks. The default is that of no chunk.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Minority {
+    sizes: Vec<usize>,
+    parts: Vec<Part>,
+}
+
+/// The minority rows of one chunk: the position and class of each, and their cells.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Part {
+    members: Vec<(u64, u32)>,
+    #[serde(serialize_with = "write_cells", deserialize_with = "read_cells")]
+    cells: RecordBatch,
+}
+
+impl Minority {
+    /// Counts the classes of `chunk`, and keeps the rows whose number and class are wanted.
+    pub(super) fn of(
+        typing: &Typing,
+        chunk: &Chunk,
+        classes: Vec<u32>,
+        is_wanted: impl Fn(u64, u32) -> bool,
+    ) -> Result<Self> {
+        let mut found = Self { sizes: vec![0; typing.classes().len()], parts: Vec::new() };
+        classes.iter().for_each(|&class| found.sizes[class as usize] += 1);
+        let members = (chunk.start..).zip(classes).filter(|&(row, class)| is_wanted(row, class));
+        let members = Vec::from_iter(members);
+        if !members.is_empty() {
+            let rows =
+                chunk.take_rows(members.iter().map(|(row, _)| (row - chunk.start) as u32))?;
+            let columns = rows.columns().iter().cloned().map(detach).collect();
+            let cells = RecordBatch::try_new(typing.header().schema.clone(), columns)?;
+            found.parts.push(Part { members, cells });
+        }
+        Ok(found)
+    }
+
+    /// The same over a whole table.
+    pub(crate) fn gather(
+        typing: &Typing,
+        source: &impl Source,
+        control: &Control,
+        is_wanted: impl Fn(u64, u32) -> bool + Sync,
+    ) -> Result<Self> {
+        let mut all = Self::default();
+        let of = |chunk| Self::of(typing, &chunk, source.classes_of(typing, &chunk)?, &is_wanted);
+        pipeline::run(source.chunks(typing, "counting", control)?, of, |part| {
+            all.merge(part);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Takes in the rows of other chunks.
+    pub fn merge(&mut self, other: Self) {
+        self.parts.extend(other.parts);
+        self.sizes.resize(self.sizes.len().max(other.sizes.len()), 0);
+        self.sizes.iter_mut().zip(other.sizes).for_each(|(size, more)| *size += more);
+    }
+
+    /// Once all chunks are in: the decoder, and the number and class of each of its rows.
+    pub(crate) fn into_decoder(
+        mut self,
+        typing: &Typing,
+        seed: Seed,
+    ) -> Result<(RowDecoder, Vec<(u64, u32)>)> {
+        if self.sizes != typing.class_sizes() {
+            return Err(Error::Changed);
+        }
+        self.parts.sort_by_key(|part| part.members.first().copied());
+        let cells = self.parts.iter().map(|part| &part.cells);
+        let cells = concat_batches(&typing.header().schema, cells)?;
+        let members = Vec::from_iter(self.parts.into_iter().flat_map(|part| part.members));
+        Ok((RowDecoder::new(typing, cells, &members, seed)?, members))
+    }
+}
+
+/// Views would keep all of their chunk's text in memory.
+fn detach(array: ArrayRef) -> ArrayRef {
+    match (array.as_string_view_opt(), array.as_binary_view_opt()) {
+        (Some(views), _) => Arc::new(views.gc()),
+        (_, Some(views)) => Arc::new(views.gc()),
+        _ => array,
+    }
+}
+
+fn write_cells<S: Serializer>(cells: &RecordBatch, serializer: S) -> Result<S::Ok, S::Error> {
+    let write = || {
+        let mut writer = StreamWriter::try_new(Vec::new(), cells.schema_ref())?;
+        writer.write(cells)?;
+        writer.into_inner()
+    };
+    write().map_err(serde::ser::Error::custom)?.serialize(serializer)
+}
+
+fn read_cells<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RecordBatch, D::Error> {
+    let bytes = Vec::<u8>::deserialize(deserializer)?;
+    let read = || {
+        StreamReader::try_new(&bytes[..], None)?
+            .next()
+            .ok_or(ArrowError::IpcError("no rows".into()))?
+    };
+    read().map_err(serde::de::Error::custom)
+}

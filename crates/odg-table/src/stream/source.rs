@@ -1,0 +1,66 @@
+use std::borrow::Cow;
+
+use odg_core::Control;
+use odg_encode::Features;
+
+use crate::{Chunk, Error, Labelled, Reader, Result, Typing};
+
+/// A table that can be gone through several times.
+pub(crate) trait Source: Sync {
+    /// The chunks, with their progress reported as `stage`.
+    fn chunks(
+        &self,
+        typing: &Typing,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send>;
+
+    fn classes_of(&self, typing: &Typing, chunk: &Chunk) -> Result<Vec<u32>> {
+        typing.classes_of(chunk)
+    }
+
+    fn features(&self, typing: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
+        typing.features(chunk).map(Cow::Owned)
+    }
+}
+
+impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
+    fn chunks(
+        &self,
+        typing: &Typing,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
+        let reader = self()?.again(typing)?;
+        // A stream has no version to compare, but it has a length.
+        let (mut chunks, mut read, rows) = (reader.watched(stage, control), 0, typing.rows());
+        Ok(std::iter::from_fn(move || match chunks.next() {
+            Some(Ok(chunk)) if chunk.end() <= rows => {
+                read = chunk.end();
+                Some(Ok(chunk))
+            }
+            Some(Err(error)) => Some(Err(error)),
+            None if read == rows => None,
+            _ => Some(Err(Error::Changed)),
+        }))
+    }
+}
+
+impl Source for Labelled {
+    fn chunks(
+        &self,
+        _: &Typing,
+        stage: &'static str,
+        control: &Control,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
+        Ok(self.table().watched(stage, control))
+    }
+
+    fn classes_of(&self, _: &Typing, chunk: &Chunk) -> Result<Vec<u32>> {
+        Ok(self.classes_in(chunk).to_vec())
+    }
+
+    fn features(&self, _: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
+        Ok(Cow::Borrowed(self.features_in(chunk)))
+    }
+}

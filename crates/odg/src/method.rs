@@ -1,0 +1,136 @@
+use std::any::Any;
+
+use odg_core::{Control, Float, Result, Seed, Value};
+
+use crate::{Dataset, Effect, Patch, Recipe, Registry, Resampler, Target};
+
+/// A named way to resample: what tables, evaluation, tuning, pictures and the command all take.
+///
+/// It comes from a name, from a [`Recipe`] or from parts. A name and a recipe file are min-max
+/// scaled unless they say otherwise, because the columns of a table have different units. A
+/// `Recipe` and a [`Resampler`] are taken as they are.
+///
+/// ```
+/// use odg::{Method, methods};
+///
+/// let by_name = Method::parse("smote:k=3")?;
+/// let by_parts = Method::of("mine", methods::adasyn(5)?).with("k", 3)?.with("ratio", 0.5)?;
+/// assert_eq!([by_name.name(), by_parts.name()], ["smote:k=3", "mine:k=3:ratio=0.5"]);
+/// # Ok::<(), odg::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Method {
+    name: String,
+    recipe: Recipe,
+    resampler: Resampler<f64>,
+    target: Target<usize>,
+}
+
+impl Method {
+    /// Gives `recipe` a name.
+    pub fn new(name: &str, recipe: Recipe) -> Result<Self> {
+        let resampler = recipe.build()?;
+        Ok(Self::from_both(name, recipe, resampler))
+    }
+
+    /// Gives a name to any steps, which need not be registered.
+    pub fn of(name: &str, resampler: impl Into<Resampler<f64>>) -> Self {
+        Registry::default().method_of(name, resampler)
+    }
+
+    /// A built-in method, such as `smote`.
+    pub fn named(name: &str) -> Result<Self> {
+        Self::parse(name)
+    }
+
+    /// A built-in method with its parameters: `NAME[:KEY=VALUE]...`. [`Registry::method`] also
+    /// knows parts of your own.
+    pub fn parse(text: &str) -> Result<Self> {
+        Registry::default().method(text)
+    }
+
+    pub(crate) fn from_both(name: &str, recipe: Recipe, resampler: Resampler<f64>) -> Self {
+        Self { name: name.to_owned(), target: recipe.target(), recipe, resampler }
+    }
+
+    /// Changes one parameter as [`Recipe::set`] does, and shows that in the name. Unless the key is
+    /// `ratio`, all parts must be registered.
+    pub fn with(&self, key: &str, value: impl Into<Value>) -> Result<Self> {
+        let value = value.into();
+        let (name, recipe) = (format!("{}:{key}={value}", self.name), self.recipe.set(key, value)?);
+        let mut changed = Self { name, recipe, ..self.clone() };
+        match key {
+            "ratio" => changed.target = changed.recipe.target(),
+            _ => changed.resampler = self.resampler.with_steps_of(changed.recipe.build()?),
+        }
+        Ok(changed)
+    }
+
+    /// Sets the name.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// Sets the seed. Evaluation and tuning give each fold its own instead.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { resampler: self.resampler.seed(seed), ..self }
+    }
+
+    /// Sets the handle that reports progress and cancels.
+    #[must_use]
+    pub fn with_control(self, control: &Control) -> Self {
+        Self { resampler: self.resampler.control(control.clone()), ..self }
+    }
+
+    /// Sets the class sizes to reach, in place of the recipe's ratio.
+    #[must_use]
+    pub fn with_target(self, target: Target<usize>) -> Self {
+        Self { target, ..self }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The parts and parameters as plain data.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// The steps, ready to run.
+    pub fn resampler(&self) -> &Resampler<f64> {
+        &self.resampler
+    }
+
+    /// The class sizes to reach.
+    pub fn target(&self) -> &Target<usize> {
+        &self.target
+    }
+
+    /// The seed.
+    pub fn seed(&self) -> Seed {
+        self.resampler.current_seed()
+    }
+
+    /// The handle that reports progress and cancels.
+    pub fn control(&self) -> &Control {
+        self.resampler.current_control()
+    }
+
+    /// The most rows that each class of these `sizes` gains.
+    pub fn additions(&self, sizes: &[usize]) -> Vec<usize> {
+        let grows = self.resampler.effects().contains(&Effect::Grows);
+        if grows { self.target.additions(sizes) } else { vec![0; sizes.len()] }
+    }
+
+    /// What the method does to `data`. For `f32`, all its parts must be registered.
+    pub fn apply<F: Float>(&self, data: &Dataset<'_, F>) -> Result<Patch<F>> {
+        match (&self.resampler as &dyn Any).downcast_ref::<Resampler<F>>() {
+            Some(resampler) => resampler.apply(data, &self.target),
+            None => self.resampler.with_steps_of(self.recipe.build()?).apply(data, &self.target),
+        }
+    }
+}

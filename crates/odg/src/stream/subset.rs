@@ -1,0 +1,61 @@
+use odg_core::{Attribute, Float, Result, RowId, Seed, Space};
+use odg_neighbors::Context;
+use odg_scene::{Population, Scene};
+
+use super::held::Rows;
+use crate::{Resampler, Streamed};
+
+/// Some rows of the input, in its order, with all that it takes to run rounds on them.
+#[derive(Debug, Clone)]
+pub(super) struct Subset<F> {
+    pub rows: Rows<F>,
+    /// The ids of each class's rows.
+    members: Vec<Vec<RowId>>,
+    pub resampler: Resampler<F>,
+    /// That of the whole input.
+    space: Space,
+    attributes: Vec<Attribute>,
+}
+
+impl<F: Float> Subset<F> {
+    pub fn new(
+        rows: Rows<F>,
+        resampler: Resampler<F>,
+        space: Space,
+        attributes: Vec<Attribute>,
+    ) -> Self {
+        let classes = rows.classes.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut members = vec![Vec::new(); classes];
+        (0..).zip(&rows.classes).for_each(|(id, &class)| members[class as usize].push(id));
+        Self { rows, members, resampler, space, attributes }
+    }
+
+    /// These rows and `others` together.
+    pub fn joined(&self, mut others: Rows<F>) -> Result<Self> {
+        others.append(&self.rows)?;
+        others.keep(|_, _| true);
+        Ok(Self::new(others, self.resampler.clone(), self.space.clone(), self.attributes.clone()))
+    }
+
+    pub fn context(&self) -> Context<'_, F> {
+        self.resampler.context(0, &self.space)
+    }
+
+    pub fn seed(&self) -> Seed {
+        self.resampler.step_seed(0)
+    }
+
+    /// The scene of each of `classes`; none unless the step oversamples.
+    pub fn scenes(&self, classes: &[usize]) -> Result<Vec<Scene<'_, F>>> {
+        let Streamed::Oversample(method) = self.resampler.streamed()? else {
+            return Ok(Vec::new());
+        };
+        let (rows, attributes) = (self.rows.matrix()?.into(), &self.attributes);
+        let population = Population::new(rows, &self.rows.classes, attributes, self.context())?;
+        let scene = |&class: &usize| {
+            let members = self.members.get(class).map_or(&[][..], Vec::as_slice);
+            method.scene(&population, (class, members), None, self.seed())
+        };
+        classes.iter().map(scene).collect()
+    }
+}
