@@ -4,9 +4,8 @@ use odg::{Dataset, Patch};
 use odg_core::{Attribute, Control, Error, Matrix, Ranges, Result, RowId, Seed};
 use odg_encode::Encoder;
 
-use crate::folds::Folds;
 use crate::probabilities::class_counts;
-use crate::{Classifier, Data, Method, Predictions, Splitter, Task};
+use crate::{Classifier, Data, Method, Predictions, Task};
 
 /// Scaled values are cut off here, so that a wild test row cannot overflow a model.
 const FURTHEST: f64 = 1e9;
@@ -26,17 +25,18 @@ pub(crate) struct Scaled(Rows);
 /// This is the only place where rows are encoded, imputed, scaled or resampled, and test classes
 /// meet a classifier's output only after it has answered.
 pub(crate) struct Fold<'a> {
-    data: &'a Data,
-    train_rows: Vec<RowId>,
-    test_rows: Vec<RowId>,
-    train: Rows,
-    test: Rows,
+    pub data: &'a Data,
+    pub train_rows: Vec<RowId>,
+    pub test_rows: Vec<RowId>,
+    pub train: Rows,
+    pub test: Rows,
     scaled_test: Vec<f64>,
-    counts: Vec<usize>,
+    /// The size of each class among the training rows.
+    pub counts: Vec<usize>,
     ranges: Ranges,
     attributes: Vec<Attribute>,
-    seed: Seed,
-    control: Control,
+    pub seed: Seed,
+    pub control: Control,
 }
 
 impl<'a> Fold<'a> {
@@ -74,42 +74,8 @@ impl<'a> Fold<'a> {
         })
     }
 
-    pub fn data(&self) -> &'a Data {
-        self.data
-    }
-
-    pub fn train(&self) -> &Rows {
-        &self.train
-    }
-
-    pub fn train_rows(&self) -> &[RowId] {
-        &self.train_rows
-    }
-
-    /// The size of each class among the training rows.
-    pub fn counts(&self) -> &[usize] {
-        &self.counts
-    }
-
-    pub fn test(&self) -> &Rows {
-        &self.test
-    }
-
-    pub fn test_rows(&self) -> &[RowId] {
-        &self.test_rows
-    }
-
-    pub fn seed(&self) -> u64 {
-        self.seed.0
-    }
-
     pub fn matrix<'v>(&self, values: &'v [f64]) -> Result<Matrix<'v, f64>> {
         Matrix::new(values, self.ranges.low().len())
-    }
-
-    /// Folds within the training rows.
-    pub fn inner_folds(&self, splitter: Splitter) -> Result<Folds<'_>> {
-        Folds::new(self.data, &self.train_rows, splitter, self.seed.named("inner"), &self.control)
     }
 
     fn dataset(&self) -> Result<Dataset<'_, f64>> {

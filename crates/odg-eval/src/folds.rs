@@ -6,7 +6,7 @@ use crate::{Data, Split, Splitter};
 
 /// The folds of some rows, ready to be built one at a time.
 ///
-/// A splits made from a fold's training rows knows no others, which is what keeps nested
+/// Folds made within a fold's training rows know no other rows, which is what keeps nested
 /// cross-validation apart from the test rows around it.
 pub(crate) struct Folds<'a> {
     data: &'a Data,
@@ -47,6 +47,11 @@ impl<'a> Folds<'a> {
             seed,
             control: control.silent(),
         })
+    }
+
+    /// Folds within the training rows of `fold`.
+    pub fn within(fold: &'a Fold<'_>, splitter: Splitter) -> Result<Self> {
+        Self::new(fold.data, &fold.train_rows, splitter, fold.seed.named("inner"), &fold.control)
     }
 
     pub fn len(&self) -> usize {

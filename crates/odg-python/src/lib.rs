@@ -27,7 +27,7 @@ mod _core {
         priors::correct_priors,
         recipe::{Recipe, catalogue},
         stream::{Pass, check_streamable},
-        table::resample_table,
+        table::{read_cells, resample_table},
         tune::tune,
     };
 

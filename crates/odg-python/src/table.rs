@@ -50,6 +50,12 @@ pub(crate) fn resample_table(
     })
 }
 
+/// Each text as a number in a column's `notation`, or NaN.
+#[pyfunction]
+pub(crate) fn read_cells(texts: Vec<String>, notation: &str) -> Vec<f64> {
+    texts.iter().map(|text| odg_table::read_cell(text, notation).unwrap_or(f64::NAN)).collect()
+}
+
 fn changed(rows: &Rows) -> Result<RecordBatch> {
     let is_changed = rows.provenance.iter().map(|row| row.origin != Origin::Original);
     Ok(filter_record_batch(&rows.batch, &BooleanArray::from(Vec::from_iter(is_changed)))?)

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -192,6 +193,39 @@ def test_the_default_model_reads_a_table_as_an_encoder_would(convert):
     unseen = X.assign(region=np.resize(["south", "west", "north"], len(X)))
     found = model.predict_proba(convert(unseen))
     np.testing.assert_allclose(found, expected.predict_proba(in_days(unseen)), atol=0.01)
+
+
+def test_the_default_model_reads_text_as_the_sampler_does():
+    X, y = blobs((200, 40), columns=2, gap=3)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta((60 * X[:, 1]).round(), "D")
+    typed = pd.DataFrame({"amount": X[:, 0].round(2), "day": days})
+    text = pd.DataFrame(
+        {
+            "amount": [f"{value:.2f}".replace(".", ",") for value in typed["amount"]],
+            "day": days.strftime("%d.%m.%Y"),
+        }
+    )
+    expected, found = (
+        tuned(None, budget=10, candidates=["none"], numeric=["amount", "day"])
+        .fit(rows, y)
+        .predict_proba(rows)
+        for rows in (typed, text)
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_a_named_candidate_is_scaled_like_the_built_in_ones():
+    X, y = blobs((300, 40), gap=2)
+    X[:, 0] *= 1000
+    model = tuned(GaussianNB(), scoring="recall", candidates=["smote"])
+    rows, _ = model.fit_resample(X, y)
+    assert model.best_method_ == "smote"
+    scaled, unscaled = (
+        clone(model.best_sampler_).set_params(scaling=scaling).fit_resample(X, y)[0]
+        for scaling in ("minmax", "none")
+    )
+    np.testing.assert_array_equal(rows, scaled)
+    assert not np.array_equal(rows, unscaled)
 
 
 def test_the_default_model_takes_columns_of_any_names():

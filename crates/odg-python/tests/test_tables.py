@@ -275,3 +275,16 @@ def test_a_dictionary_of_integers_is_a_category(index_type):
         assert found.schema == X.schema and found["shop"][:60].to_pylist() == shops.to_pylist()
         assert set(found["shop"].to_pylist()) == {None, 10, 20, 30}
         assert sampler.report_["columns"][1]["levels"] == 3
+
+
+@pytest.mark.parametrize("chain", [odg.SMOTEENN, odg.SMOTETomek])
+def test_smotenc_can_be_the_first_step_of_a_chain(chain):
+    X, y = people()
+    X = X[["income", "region", "plan"]].fillna({"income": 0})
+    smote = odg.SMOTENC("auto", random_state=0)
+    alone = set(smote.fit_resample(X, y)[0].itertuples(index=False))
+    rows, _ = chain(smote=smote, random_state=0).fit_resample(X, y)
+    before, after = (set(frame.itertuples(index=False)) for frame in (X, rows))
+    assert before - after
+    assert after - before
+    assert after < alone

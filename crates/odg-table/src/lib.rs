@@ -28,6 +28,7 @@ mod table;
 mod typing;
 mod write;
 
+pub use cell::read_cell;
 pub use chunk::Chunk;
 pub use error::{Error, Place, Result, Witness};
 pub use labelled::Labelled;

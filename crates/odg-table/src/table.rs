@@ -1,6 +1,3 @@
-use std::io::Cursor;
-use std::path::Path;
-
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use odg_core::{Control, parallel};
@@ -8,7 +5,7 @@ use odg_core::{Control, parallel};
 use crate::chunk::rows_per_chunk;
 use crate::declared::Declaration;
 use crate::limits::MAX_COLUMNS;
-use crate::{Chunk, Error, ReadOptions, Reader, Result};
+use crate::{Chunk, Error, Result};
 
 /// How a text file was laid out.
 #[derive(Debug, Clone, PartialEq)]
@@ -78,17 +75,6 @@ impl Table {
             }
         }
         Self::from_chunks(Header::new(schema)?, chunks)
-    }
-
-    /// Reads a file in any supported format, or a folder of Parquet files.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::open(path.as_ref(), ReadOptions::default())?.into_table(&Control::default())
-    }
-
-    /// Reads the contents of a file in any supported format.
-    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        Reader::new(Cursor::new(bytes.into()), ReadOptions::default())?
-            .into_table(&Control::default())
     }
 
     pub(crate) fn from_chunks(header: Header, chunks: Vec<Chunk>) -> Result<Self> {

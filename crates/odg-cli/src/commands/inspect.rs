@@ -36,7 +36,8 @@ impl Args {
                 None => {
                     input.check_reopens().with_context(|| input.too_large(budget))?;
                     let typing = input.typing(budget, control)?;
-                    let again = input.open()?.again(&typing).with_context(|| input.name())?;
+                    let again =
+                        input.open()?.again(typing.header()).with_context(|| input.name())?;
                     (typing, Box::new(again))
                 }
             };

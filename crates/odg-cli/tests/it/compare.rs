@@ -52,6 +52,18 @@ fn methods_recipes_settings_and_sweeps_share_the_folds() {
 }
 
 #[test]
+fn the_methods_for_categories_are_compared_by_name_and_by_recipe() {
+    let folder = Folder::with_table(100, 5);
+    folder.write("votes.toml", &folder.run("methods smotenc"));
+    let flags = "--method smote,smotenc,smoten --recipe votes.toml --classifier knn --json";
+    let json = folder.json(&format!("compare in.csv {flags}"));
+    assert_eq!(methods(&json)[3..], ["smote", "smotenc", "smoten", "votes.toml"]);
+    let auc = |method| mean(&json, method, "auc");
+    assert_eq!(auc("smotenc"), auc("votes.toml"));
+    assert!(auc("smotenc") != auc("smote") && auc("smotenc") != auc("smoten"));
+}
+
+#[test]
 fn several_files_are_ranked_together() {
     let folder = Folder::with_table(100, 5);
     folder.write("other.csv", &Folder::with_table(80, 3).read("in.csv"));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use odg_core::Result;
 
 use crate::fold::Fold;
+use crate::folds::Folds;
 use crate::stats::highest;
 use crate::{Classifier, Metric, Predictions, Splitter};
 
@@ -22,14 +23,13 @@ pub(super) fn predict(
     classifiers: &[Arc<dyn Classifier>],
     metrics: &[Metric],
 ) -> Result<[Vec<Predictions>; 3]> {
-    let counts = fold.counts();
+    let counts = &fold.counts;
     // The weights sum to the number of rows, so a penalty keeps its strength.
-    let share =
-        fold.train().classes.len() as f64 / counts.iter().filter(|&&n| n > 0).count() as f64;
+    let share = fold.train.classes.len() as f64 / counts.iter().filter(|&&n| n > 0).count() as f64;
     let weight = |&class: &u32| share / counts[class as usize] as f64;
-    let weights: Vec<_> = fold.train().classes.iter().map(weight).collect();
+    let weights: Vec<_> = fold.train.classes.iter().map(weight).collect();
 
-    let scaled = fold.scale(fold.train().clone());
+    let scaled = fold.scale(fold.train.clone());
     let task = fold.task(&scaled)?;
     let plain = fold.predict_all(&task, classifiers)?;
     let weighted = fold.predict_all(&task.weighted(&weights)?, classifiers)?;
@@ -52,18 +52,18 @@ fn powers(
 ) -> Result<Vec<f64>> {
     let metrics: Vec<_> = metrics.iter().filter(|metric| metric.judges_decisions()).collect();
     let splits =
-        fold.inner_folds(Splitter::k_fold(INNER_FOLDS)?).ok().filter(|_| !metrics.is_empty());
+        Folds::within(fold, Splitter::k_fold(INNER_FOLDS)?).ok().filter(|_| !metrics.is_empty());
     let Some(splits) = splits else { return Ok(vec![POWERS[0]; classifiers.len()]) };
 
     let mut merits = vec![[0.0; POWERS.len()]; classifiers.len()];
     for index in 0..splits.len() {
         let inner = splits.fold(index)?;
-        let predictions = inner.fit(inner.train().clone(), classifiers)?;
+        let predictions = inner.fit(inner.train.clone(), classifiers)?;
         for (merits, mut predictions) in merits.iter_mut().zip(predictions) {
             for (merit, power) in merits.iter_mut().zip(POWERS) {
-                predictions.favour(&factors(fold.counts(), power));
+                predictions.favour(&factors(&fold.counts, power));
                 for &&metric in &metrics {
-                    *merit += predictions.score(metric, fold.data().positive())?;
+                    *merit += predictions.score(metric, fold.data.positive())?;
                 }
             }
         }

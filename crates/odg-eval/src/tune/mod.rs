@@ -185,9 +185,9 @@ impl Tuner {
 
     /// A selection that sees the training rows of `fold` alone.
     fn select<J: Scorer>(&self, fold: &Fold<'_>, scorer: &mut J) -> Result<Selection, J::Error> {
-        let mut selection = self.prepare(fold.counts())?;
+        let mut selection = self.prepare(&fold.counts)?;
         selection.run(
-            fold.inner_folds(selection::splitter(fold.data(), fold.train_rows())?).ok(),
+            Folds::within(fold, selection::splitter(fold.data, &fold.train_rows)?).ok(),
             scorer,
         )?;
         Ok(selection)

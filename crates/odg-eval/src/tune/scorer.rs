@@ -90,7 +90,7 @@ impl Scorer for BuiltIn<'_> {
             for objectives in objectives.chunk_by(|a, b| a / width == b / width) {
                 let predictions = fold.predict(&task, &*self.classifiers[objectives[0] / width])?;
                 for metric in objectives.iter().map(|objective| self.metrics[objective % width]) {
-                    scores.push(metric.merit(predictions.score(metric, fold.data().positive())?));
+                    scores.push(metric.merit(predictions.score(metric, fold.data.positive())?));
                 }
             }
             Ok(scores)
@@ -119,12 +119,12 @@ impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Outside<S
                 let score = self.0(Trial {
                     train: fold.matrix(&rows.values)?,
                     train_classes: &rows.classes,
-                    test: fold.matrix(&fold.test().values)?,
-                    test_classes: &fold.test().classes,
-                    test_rows: fold.test_rows(),
-                    train_rows: fold.train_rows(),
+                    test: fold.matrix(&fold.test.values)?,
+                    test_classes: &fold.test.classes,
+                    test_rows: &fold.test_rows,
+                    train_rows: &fold.train_rows,
                     method: &batch.candidates[entry.candidate].method,
-                    seed: fold.seed(),
+                    seed: fold.seed.0,
                 })?;
                 let not_finite = || E::from(Error::parameter("score", "a finite number", score));
                 score.is_finite().then(|| vec![score]).ok_or_else(not_finite)

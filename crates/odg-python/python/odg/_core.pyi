@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._cells import Cells
-from ._request import Request, Reading
+from ._request import Reading, Request
 from .tuning import TuningSettings
 
 _Numbers = NDArray[np.uint32]
@@ -63,6 +63,7 @@ def correct_priors(
 ) -> NDArray[np.float64]: ...
 def number_labels(labels: NDArray[Any]) -> tuple[_Numbers, list[int], list[int]]: ...
 def number_objects(objects: NDArray[np.object_]) -> tuple[_Numbers, list[Any]]: ...
+def read_cells(texts: list[str], notation: str) -> list[float]: ...
 def resample_matrix(
     request: Request, rows: NDArray[Any], classes: _Numbers
 ) -> tuple[NDArray[Any], dict[str, Any]]: ...

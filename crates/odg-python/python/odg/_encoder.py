@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import validate_data
 
+from . import _core
 from ._cells import Column
 from ._containers import is_missing, library_of, rows_array
 
@@ -23,31 +24,46 @@ _MAX_LEVELS = 100
 class TableEncoder(TransformerMixin, BaseEstimator):
     """One-hot levels, and centred numbers with 0 for an empty cell.
 
-    `kinds` says how the sampler read each column. What is no feature there is left out here.
+    `columns` says how the sampler read each. What is no feature there is left out here.
     """
 
-    def __init__(self, kinds: list[str]) -> None:
-        self.kinds = kinds
+    def __init__(self, columns: list[dict[str, Any]]) -> None:
+        self.columns = columns
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.levels_: dict[int, dict[Any, int]] = {}
         self.means_: dict[int, float] = {}
-        for at, (kind, cells) in enumerate(zip(self.kinds, self._columns(X, True), strict=True)):
-            if kind == "category":
+        for at, cells in enumerate(self._columns(X, True)):
+            if (kind := self.columns[at]["kind"]) == "category":
                 commonest = Counter(_levels(cells)).most_common(_MAX_LEVELS)
                 self.levels_[at] = {level: rank for rank, (level, _) in enumerate(commonest)}
             elif kind not in ("identifier", "ignored"):
-                values = _numbers(cells)
+                values = self._numbers(at, cells)
                 self.means_[at] = float(np.nansum(values)) / max(1, np.isfinite(values).sum())
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         columns = self._columns(X, False)
-        features = [np.nan_to_num(_numbers(columns[at]) - mean) for at, mean in self.means_.items()]
+        features = [
+            np.nan_to_num(self._numbers(at, columns[at]) - self.means_[at]) for at in self.means_
+        ]
         for at, rank_of in self.levels_.items():
             ranks = np.array([rank_of.get(level, -1) for level in _levels(columns[at])])
             features.append(ranks[:, None] == np.arange(len(rank_of)))
         return np.column_stack(features).astype(np.float64, copy=False)
+
+    def _numbers(self, at: int, cells: NDArray[Any]) -> NDArray[np.float64]:
+        """Times are in microseconds, and an empty cell is NaN."""
+        column = Column.of(cells)
+        values = column.values
+        if column.texts is not None:
+            notation = self.columns[at]["notation"] or "decimal-point"
+            values = np.array(_core.read_cells(column.texts, notation))[values]
+        elif values.dtype.kind in "mM":
+            values = (values - np.zeros((), values.dtype)) / np.timedelta64(1, "us")
+        elif column.is_category:
+            values = np.full(len(values), np.nan)
+        return np.where(False if column.missing is None else column.missing, np.nan, values)
 
     def _columns(self, X: Any, reset: bool) -> list[NDArray[Any]]:
         library = library_of(X)
@@ -71,26 +87,3 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
 def _levels(cells: NDArray[Any]) -> list[Any]:
     return [None if is_missing(cell) else cell for cell in cells.tolist()]
-
-
-def _numbers(cells: NDArray[Any]) -> NDArray[np.float64]:
-    """Times are in seconds, and an empty cell is NaN."""
-    column = Column.of(cells)
-    values = column.values
-    if column.texts is not None:
-        values = np.array(list(map(_parse, column.texts)))[values]
-    elif values.dtype.kind in "mM":
-        values = (values - np.zeros((), values.dtype)) / np.timedelta64(1, "s")
-    elif column.is_category:
-        values = np.full(len(values), np.nan)
-    return np.where(False if column.missing is None else column.missing, np.nan, values)
-
-
-def _parse(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        try:
-            return float((np.datetime64(text) - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
-        except ValueError:
-            return {"true": 1, "false": 0}.get(text.lower(), np.nan)

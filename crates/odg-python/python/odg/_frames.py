@@ -12,8 +12,8 @@ from ._cached import cached_property
 from ._cells import Column, of_codes
 from ._history import History
 from ._inputs import ColumnInput, Input, check_dense_size
-from ._request import Request, Reading
 from ._labels import Labels
+from ._request import Reading, Request
 
 
 class PandasInput(ColumnInput):
@@ -134,5 +134,7 @@ class PolarsInput(Input):
 def _resample_arrow(
     X: Any, request: Request, labels: Labels, reading: Reading
 ) -> tuple[_core.Batches, History]:
-    rows, found = _core.resample_table(request, _core.Batches(X), labels.numbers, reading, whole=True)
+    rows, found = _core.resample_table(
+        request, _core.Batches(X), labels.numbers, reading, whole=True
+    )
     return rows, History(len(X), **found)

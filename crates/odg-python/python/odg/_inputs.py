@@ -15,8 +15,8 @@ from ._cached import cached_property
 from ._cells import Column, of_offsets
 from ._containers import rows_array
 from ._history import History
-from ._request import Request, Reading
 from ._labels import Labels
+from ._request import Reading, Request
 
 MAX_SPARSE_CELLS = 250_000_000
 """The most cells, zeros included, of a sparse matrix that is made dense: 2 GB as float64."""
@@ -45,12 +45,16 @@ class Input(ABC):
 
     def select(self, request: Request, labels: Labels) -> tuple[Any, History]:
         """Runs a method that only picks rows, without showing it the features."""
-        _, found = _core.resample_matrix(request, np.zeros((self.rows, 1), np.float32), labels.numbers)
+        _, found = _core.resample_matrix(
+            request, np.zeros((self.rows, 1), np.float32), labels.numbers
+        )
         history = History(self.rows, **found)
         return history.carry(self.X), history
 
     @abstractmethod
-    def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]: ...
+    def resample(
+        self, request: Request, labels: Labels, reading: Reading
+    ) -> tuple[Any, History]: ...
 
 
 class ColumnInput(Input):

@@ -8,9 +8,9 @@ from pyspark.sql import DataFrame, functions, types
 
 from . import _params
 from ._columns import positions
-from ._request import Reading
 from ._label_column import TEXT, VALUES, LabelColumn
 from ._pinned import Pinned, stored_type
+from ._request import Reading
 
 _PLAIN = (
     *TEXT,

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from . import _core
 from ._cached import cached_property
-from ._request import Request, Reading
 from ._partitions import Partition, Reader, held_back, in_order, position_of
+from ._request import Reading, Request
 
 FINDINGS = "state binary, schema binary, seen binary"
 """What a pass found in some partitions. Only the first pass fills the last two columns."""

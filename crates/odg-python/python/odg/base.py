@@ -19,10 +19,10 @@ from ._containers import count_rows, library_of, renumbered, take
 from ._foreign import loaded, returned_as
 from ._history import History
 from ._inputs import Input
-from ._request import Request, Reading
 from ._labels import Labels
 from ._override import bare_rows, examples_of, rows_like
 from ._params import RandomState
+from ._request import Reading, Request
 from ._strategy import ClassCounts, Goal, Strategy, is_ratio, resolve
 from ._wrap import wrap
 from .exceptions import FallbackWarning

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from . import _core, _params
 from ._columns import COLUMN_PARAMETERS
-from ._request import Request, Reading
+from ._request import Reading, Request
 from ._strategy import ClassCounts, Goal, filtered_classes
 from .base import BaseSampler, RandomSampler
 from .over_sampling import SMOTE

@@ -189,10 +189,10 @@ class Tuned(Delegating, RandomSampler):
         # Refuses data that no candidate could take, before any model is fitted.
         reader = self._sampler(_core.Recipe.method("none"), 0)
         reader.fit(given.X if self.estimator is None else given.for_sampler(reader), given.y)
-        kinds = [column["kind"] for column in reader.report_.get("columns", [])]
-        if self.estimator is None and kinds and not issparse(given.X):
-            model.steps.insert(0, ("tableencoder", TableEncoder(kinds)))
-        self._choose(given, groups, model, is_table=bool(kinds))
+        columns = reader.report_.get("columns", [])
+        if self.estimator is None and columns and not issparse(given.X):
+            model.steps.insert(0, ("tableencoder", TableEncoder(columns)))
+        self._choose(given, groups, model, is_table=bool(columns))
         return given.resampled(self, super().fit_resample), model
 
     def _choose(self, given: Training, groups: Any, model: Any, is_table: bool) -> None:
@@ -254,7 +254,9 @@ def _method(candidate: object) -> tuple[str, _core.Recipe | None]:
     if not isinstance(candidate, BaseSampler):
         raise _params.refuse("candidates", "names of methods or odg's samplers", candidate)
     if repr(getattr(candidate, "categorical_features", "auto")) != repr("auto"):
-        raise ValueError(f"`categorical` is the same for all candidates, so {candidate} cannot set it")
+        raise ValueError(
+            f"`categorical` is the same for all candidates, so {candidate} cannot set it"
+        )
     candidate._refuse_override("tuning")
     for name in ("sampling_strategy", *COLUMN_PARAMETERS):
         if repr(getattr(candidate, name)) != repr(getattr(BaseSampler, name)):

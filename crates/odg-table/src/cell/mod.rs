@@ -59,6 +59,15 @@ pub(crate) enum Notation {
 }
 
 impl Notation {
+    /// The notations that a table need not declare, by name.
+    pub const NAMED: [(&str, Self); 5] = [
+        ("decimal-point", Self::Number(Mark::Point)),
+        ("decimal-comma", Self::Number(Mark::Comma)),
+        ("boolean", Self::Boolean),
+        ("day-first", Self::Moment(Order::DayFirst)),
+        ("month-first", Self::Moment(Order::MonthFirst)),
+    ];
+
     /// Reads a trimmed cell.
     #[inline(always)]
     pub fn parse(&self, cell: &str) -> Option<(f64, Style)> {
@@ -77,14 +86,12 @@ impl Notation {
 
 /// Whether a trimmed cell is a number, a boolean or a date in any notation.
 pub(crate) fn is_quantity(cell: &str) -> bool {
-    use Notation::{Boolean, Moment, Number};
-    [
-        Number(Mark::Point),
-        Number(Mark::Comma),
-        Boolean,
-        Moment(Order::DayFirst),
-        Moment(Order::MonthFirst),
-    ]
-    .iter()
-    .any(|notation| notation.parse(cell).is_some())
+    Notation::NAMED.iter().any(|(_, notation)| notation.parse(cell).is_some())
+}
+
+/// Reads a cell in a column's [notation](crate::Column::notation): a date as microseconds since
+/// 1970, and a boolean as 0 or 1.
+pub fn read_cell(cell: &str, notation: &str) -> Option<f64> {
+    let (_, notation) = Notation::NAMED.into_iter().find(|(name, _)| *name == notation)?;
+    Some(notation.parse(words::trim(cell))?.0)
 }

@@ -1,5 +1,6 @@
 //! Any Arrow column as text.
 
+use std::borrow::Cow;
 use std::hash::Hash;
 
 use arrow_array::builder::StringBuilder;
@@ -11,6 +12,7 @@ use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
 use arrow_select::take::take;
 use foldhash::HashMap;
+use memchr::{memchr, memchr3};
 
 use super::typed::relabel;
 use super::words::trim;
@@ -39,6 +41,17 @@ pub(crate) fn strings(array: &ArrayRef) -> Result<StringArray> {
         texts.append_value("");
     }
     Ok(texts.finish())
+}
+
+pub(crate) fn needs_quotes(bytes: &[u8], separator: u8) -> bool {
+    memchr3(separator, b'"', b'\n', bytes).or_else(|| memchr(b'\r', bytes)).is_some()
+}
+
+pub(crate) fn quote(cell: &str, separator: u8) -> Cow<'_, str> {
+    match needs_quotes(cell.as_bytes(), separator) {
+        true => format!("\"{}\"", cell.replace('"', "\"\"")).into(),
+        false => cell.into(),
+    }
 }
 
 /// A cell without its padding. A null is empty.

@@ -6,7 +6,6 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem;
 
-use super::Input;
 use super::records::{Position, count_lines};
 use crate::limits::MAX_ROW_BYTES;
 use crate::{Error, Result};
@@ -17,6 +16,8 @@ const HEAD_BYTES: usize = 4 << 20;
 const BLOCK_BYTES_PER_COLUMN: usize = 2 << 10;
 /// The layout is judged by at least this many lines.
 const HEAD_LINES: u64 = 8;
+
+pub(super) type Input = Box<dyn Read + Send>;
 
 pub(super) struct Block {
     bytes: Vec<u8>,

@@ -1,8 +1,10 @@
 //! Finds the separator, the header and the first row of delimited text.
 
-use super::ReadOptions;
+use encoding_rs::Encoding;
+
+use super::preamble::Preamble;
+use super::records::Dialect;
 use super::sample::{Row, Sample};
-use super::text::{Preamble, Syntax};
 use super::top::Top;
 use crate::cell::number;
 use crate::cell::words::trim;
@@ -10,7 +12,18 @@ use crate::declared::Declaration;
 use crate::table::check_width;
 use crate::{Error, Layout, Result};
 
-pub(super) fn detect(head: &str, options: ReadOptions) -> Result<Preamble> {
+/// What to assume of a text file, instead of what it looks like.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ReadOptions {
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// The ASCII character between cells. A space stands for any run of spaces and tabs.
+    pub separator: Option<u8>,
+    /// That of a file with no byte-order mark; UTF-8 by default.
+    pub encoding: Option<&'static Encoding>,
+}
+
+pub(super) fn detect(head: &str, options: ReadOptions) -> Result<(Preamble, Dialect)> {
     if options.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
         return Err(Error::Unsupported(
             "the separator must be ASCII, and no quote or line end".into(),
@@ -48,13 +61,9 @@ pub(super) fn detect(head: &str, options: ReadOptions) -> Result<Preamble> {
         title_ends: sample.rows[..first].last().map(|row| row.start.line),
         sheet: None,
     };
-    Ok(Preamble {
-        names: (0..width).map(name).collect(),
-        declarations: (0..width).map(declaration).collect(),
-        layout,
-        syntax: Syntax::Delimited(sample.dialect),
-        first_row: if named { top.end } else { top.start },
-    })
+    let (names, declarations) = (0..width).map(|at| (name(at), declaration(at))).unzip();
+    let first_row = if named { top.end } else { top.start };
+    Ok((Preamble { names, declarations, layout, first_row }, sample.dialect))
 }
 
 fn is_json(head: &str) -> bool {

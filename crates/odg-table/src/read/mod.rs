@@ -4,6 +4,7 @@ mod arff;
 mod blocks;
 mod layout;
 mod parquet;
+mod preamble;
 mod records;
 mod retype;
 mod sample;
@@ -20,9 +21,11 @@ pub use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 use odg_core::Control;
 
+use self::blocks::Input;
+pub use self::layout::ReadOptions;
 use self::parquet::{ParquetChunks, Storage};
 use self::text::TextChunks;
-use crate::{Chunk, Error, Header, Result, Table, Typing};
+use crate::{Chunk, Error, Header, Result, Table};
 
 const PARQUET: &[u8] = b"PAR1";
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -33,17 +36,6 @@ const UNSUPPORTED: [(&[u8], &str); 4] = [
     (b"\xfd7zXZ", "compressed with xz"),
     (b"ARROW1", "an Arrow or Feather file"),
 ];
-
-/// What to assume of a text file, instead of what it looks like.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct ReadOptions {
-    /// Whether the first row names the columns.
-    pub header: Option<bool>,
-    /// The ASCII character between cells. A space stands for any run of spaces and tabs.
-    pub separator: Option<u8>,
-    /// That of a file with no byte-order mark; UTF-8 by default.
-    pub encoding: Option<&'static Encoding>,
-}
 
 enum Chunks {
     Text(Box<TextChunks>),
@@ -137,9 +129,9 @@ impl Reader {
         &self.header
     }
 
-    /// Fails unless this is the same version of the table that `typing` was made for.
-    pub fn again(self, typing: &Typing) -> Result<Self> {
-        if self.header == *typing.header() { Ok(self) } else { Err(Error::Changed) }
+    /// Fails unless this is the same version of the table that had this `header`.
+    pub fn again(self, header: &Header) -> Result<Self> {
+        if self.header == *header { Ok(self) } else { Err(Error::Changed) }
     }
 
     /// The number of rows: exact for Parquet, an estimate for a text file, and unknown for a
@@ -197,6 +189,19 @@ impl Reader {
     }
 }
 
+impl Table {
+    /// Reads a file in any supported format, or a folder of Parquet files.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Reader::open(path.as_ref(), ReadOptions::default())?.into_table(&Control::default())
+    }
+
+    /// Reads the contents of a file in any supported format.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Reader::new(Cursor::new(bytes.into()), ReadOptions::default())?
+            .into_table(&Control::default())
+    }
+}
+
 impl Iterator for Reader {
     type Item = Result<Chunk>;
 
@@ -218,8 +223,6 @@ impl Iterator for Reader {
         }))
     }
 }
-
-type Input = Box<dyn Read + Send>;
 
 /// The first bytes of a stream, and the whole stream.
 fn peek(mut input: impl Read + Send + 'static) -> Result<(Vec<u8>, Input)> {

@@ -6,26 +6,18 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 
-use super::blocks::{Block, Blocks};
+use super::arff;
+use super::blocks::{Block, Blocks, Input};
+use super::layout::{self, ReadOptions};
+use super::preamble::Preamble;
 use super::records::{Dialect, Position, Records, count_lines, whole_lines};
-use super::{Input, ReadOptions, arff, layout};
 use crate::cell::is_quantity;
 use crate::cell::words::trim;
-use crate::declared::Declaration;
 use crate::grid::Builder;
 use crate::table::check_width;
-use crate::{Chunk, Error, Header, Layout, Result, pipeline};
+use crate::{Chunk, Error, Header, Result, pipeline};
 
-/// What the lines above the first row say.
-pub(super) struct Preamble {
-    pub names: Vec<String>,
-    pub declarations: Vec<Declaration>,
-    pub layout: Layout,
-    pub syntax: Syntax,
-    pub first_row: Position,
-}
-
-pub(super) enum Syntax {
+enum Syntax {
     Delimited(Dialect),
     Arff(arff::Attributes),
 }
@@ -49,10 +41,12 @@ impl TextChunks {
     pub fn open(input: Input, size: u64, options: ReadOptions) -> Result<(Header, Self)> {
         let mut blocks = Blocks::new(input, options.encoding);
         let head = blocks.head(|head| !arff::is_arff(head) || arff::has_whole_header(head))?;
-        let Preamble { names, declarations, layout, syntax, first_row } = if arff::is_arff(head) {
-            arff::preamble(head)?
+        let (Preamble { names, declarations, layout, first_row }, syntax) = if arff::is_arff(head) {
+            arff::preamble(head)
+                .map(|(preamble, attributes)| (preamble, Syntax::Arff(attributes)))?
         } else {
-            layout::detect(head, options)?
+            let (preamble, dialect) = layout::detect(head, options)?;
+            (preamble, Syntax::Delimited(dialect))
         };
         check_width(names.len())?;
         let lines_per_byte = count_lines(head.as_bytes()) as f64 / head.len() as f64;

@@ -6,8 +6,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use chrono::NaiveTime;
 use foldhash::HashSet;
 
+use crate::cell::text::quote;
 use crate::limits::MAX_SHEET_CELLS;
-use crate::write::quote;
 use crate::{Error, Result, Sheet};
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;

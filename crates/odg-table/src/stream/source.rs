@@ -31,7 +31,7 @@ impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
         stage: &'static str,
         control: &Control,
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
-        let reader = self()?.again(typing)?;
+        let reader = self()?.again(typing.header())?;
         // A stream has no version to compare, but it has a length.
         let (mut chunks, mut read, rows) = (reader.watched(stage, control), 0, typing.rows());
         Ok(std::iter::from_fn(move || match chunks.next() {

@@ -1,7 +1,5 @@
 //! One column of a typing.
 
-use std::fmt;
-
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, FieldRef};
 use odg_core::Float;
@@ -16,28 +14,30 @@ use crate::{Header, Result};
 /// The levels of a column with too many to list are hashed to this many codes.
 const HASHED_LEVELS: usize = 1 << 16;
 
-/// What a column was taken for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    /// Numbers with fractions.
-    Real,
-    /// Whole numbers.
-    Integer,
-    /// True and false, or 0 and 1.
-    Boolean,
-    /// Dates, times or durations.
-    Date,
-    /// Levels with no order.
-    Category,
-    /// One of a group of 0/1 columns of which no two are set in a row.
-    OneHot,
-    /// Carried: it tells rows apart.
-    Identifier,
-    /// Carried: it was to be ignored, is empty, or has a type with no distance.
-    Ignored,
-    /// The classes.
-    Label,
+odg_core::choice! {
+    /// What a column was taken for.
+    #[derive(Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Kind {
+        /// Numbers with fractions.
+        Real = "real",
+        /// Whole numbers.
+        Integer = "integer",
+        /// True and false, or 0 and 1.
+        Boolean = "boolean",
+        /// Dates, times or durations.
+        Date = "date",
+        /// Levels with no order.
+        Category = "category",
+        /// One of a group of 0/1 columns of which no two are set in a row.
+        OneHot = "one-hot",
+        /// Carried: it tells rows apart.
+        Identifier = "identifier",
+        /// Carried: it was to be ignored, is empty, or has a type with no distance.
+        Ignored = "ignored",
+        /// The classes.
+        Label = "label",
+    }
 }
 
 impl Kind {
@@ -49,22 +49,6 @@ impl Kind {
     /// Whether a new row takes its cell here from an existing row.
     pub(crate) fn is_nominal(self) -> bool {
         matches!(self, Self::Category | Self::OneHot)
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Real => "real",
-            Self::Integer => "integer",
-            Self::Boolean => "boolean",
-            Self::Date => "date",
-            Self::Category => "category",
-            Self::OneHot => "one-hot",
-            Self::Identifier => "identifier",
-            Self::Ignored => "ignored",
-            Self::Label => "label",
-        })
     }
 }
 
@@ -83,6 +67,8 @@ pub struct Column {
     pub levels: Option<u64>,
     /// The smallest and largest value of a column of numbers.
     pub range: Option<(f64, f64)>,
+    /// How text is read as numbers or dates, such as `decimal-comma` or `day-first`.
+    pub notation: Option<&'static str>,
     /// How to read every cell as a quantity, if that can be done.
     #[serde(skip)]
     pub(crate) quantity: Option<Quantity>,

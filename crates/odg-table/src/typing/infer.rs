@@ -77,6 +77,7 @@ impl Evidence<'_> {
             missing: if kind == Kind::Label { 0 } else { missing },
             levels: (kind == Kind::Category).then(|| self.column.distinct.count()),
             range: quantity.as_ref().filter(|_| is_number).map(Quantity::range),
+            notation: quantity.as_ref().and_then(Quantity::notation),
             quantity,
             keys: keys.map(Into::into),
             wording: self.profiler.declarations[self.position].wording(),

@@ -101,6 +101,12 @@ impl Quantity {
         self.bounds = (-limit, limit);
     }
 
+    /// The name of the notation of a text column.
+    pub fn notation(&self) -> Option<&'static str> {
+        let own = &self.spelling.as_ref()?.notation;
+        Notation::NAMED.into_iter().find_map(|(name, notation)| (notation == *own).then_some(name))
+    }
+
     pub fn range(&self) -> (f64, f64) {
         let (low, high) = self.summary.range();
         (low / self.per_unit, high / self.per_unit)

@@ -10,7 +10,6 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 
-pub(crate) use self::text::quote;
 use crate::piece::{Cells, Piece};
 use crate::{Chunk, Error, Header, Result, Rows, Typing, pipeline};
 

@@ -1,30 +1,17 @@
 //! Rows to delimited text.
 
-use std::borrow::Cow;
 use std::io::Write;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, Float64Array, StringArray};
 use arrow_schema::Schema;
 use flate2::{Compression, write::GzEncoder};
-use memchr::{memchr, memchr3};
 
-use crate::cell::text::strings;
+use crate::cell::text::{needs_quotes, quote, strings};
 use crate::piece::{Cells, Piece};
 use crate::{Provenance, Result};
 
 const LONGEST_FLOAT: usize = "-2.2250738585072014e-308".len();
-
-fn needs_quotes(bytes: &[u8], separator: u8) -> bool {
-    memchr3(separator, b'"', b'\n', bytes).or_else(|| memchr(b'\r', bytes)).is_some()
-}
-
-pub(crate) fn quote(cell: &str, separator: u8) -> Cow<'_, str> {
-    match needs_quotes(cell.as_bytes(), separator) {
-        true => format!("\"{}\"", cell.replace('"', "\"\"")).into(),
-        false => cell.into(),
-    }
-}
 
 pub(super) fn header(schema: &Schema, separator: u8) -> Vec<u8> {
     let names = Vec::from_iter(schema.fields().iter().map(|field| quote(field.name(), separator)));

@@ -5,8 +5,8 @@ use super::tokens::{self, Split, Token, lines};
 use crate::cell::pattern::Pattern;
 use crate::cell::words::{Gaps, is_any};
 use crate::declared::{Content, Declaration, Purpose};
+use crate::read::preamble::Preamble;
 use crate::read::records::{Position, count_lines};
-use crate::read::text::{Preamble, Syntax};
 use crate::{Error, Layout, Result};
 
 const TYPES: [&str; 6] = ["numeric", "real", "integer", "string", "date", "relational"];
@@ -126,7 +126,7 @@ impl<'a> Statement<'a> {
     }
 }
 
-pub fn preamble(head: &str) -> Result<Preamble> {
+pub fn preamble(head: &str) -> Result<(Preamble, Attributes)> {
     let (statements, first_row) = statements(head).ok_or_else(|| Error::Syntax {
         line: count_lines(head.trim_end().as_bytes()) + 1,
         problem: "the ARFF header ends without @data".into(),
@@ -163,7 +163,7 @@ pub fn preamble(head: &str) -> Result<Preamble> {
         title_ends: None,
         sheet: None,
     };
-    Ok(Preamble { names, declarations, layout, syntax: Syntax::Arff(attributes), first_row })
+    Ok((Preamble { names, declarations, layout, first_row }, attributes))
 }
 
 /// KEEL lists the inputs, the outputs or both. A list that it leaves out holds all the others.
