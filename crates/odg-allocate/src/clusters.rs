@@ -9,17 +9,10 @@ part! {
     /// The first clusters seed most.
     ///
     /// This is ProWSyn's policy. Cluster c has the weight exp(−`theta`·c), which its rows share.
-    #[part("by-level", footprint = |_| Footprint::NOTHING)]
+    #[part("by-level", new, footprint = |_| Footprint::NOTHING)]
     pub struct ByLevel {
         /// How fast the weight falls from one level to the next.
         theta: f64 = 1.0 => NonNegative,
-    }
-}
-
-impl ByLevel {
-    /// The larger `theta`, the more the first clusters are favoured.
-    pub fn new(theta: f64) -> Result<Self> {
-        Self::default().theta(theta)
     }
 }
 

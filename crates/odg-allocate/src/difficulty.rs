@@ -9,17 +9,10 @@ part! {
     /// In proportion to majority neighbours.
     ///
     /// This is ADASYN's policy.
-    #[part("by-majority-share", footprint = |part| Footprint::opposition(part.k))]
+    #[part("by-majority-share", new, footprint = |part| Footprint::opposition(part.k))]
     pub struct ByMajorityShare {
         /// The number of nearest rows in which majority rows are counted.
         k: usize = 5 => AtLeast(1),
-    }
-}
-
-impl ByMajorityShare {
-    /// Looks at each row's `k` nearest rows.
-    pub fn new(k: usize) -> Result<Self> {
-        Self::default().k(k)
     }
 }
 
@@ -33,17 +26,10 @@ part! {
     /// Rows with half or more majority neighbours, but not all.
     ///
     /// This is Borderline-SMOTE's policy.
-    #[part("in-danger", footprint = |part| Footprint::opposition(part.m))]
+    #[part("in-danger", new, footprint = |part| Footprint::opposition(part.m))]
     pub struct InDanger {
         /// The number of nearest rows that decide whether a row is in danger.
         m: usize = 10 => AtLeast(1),
-    }
-}
-
-impl InDanger {
-    /// Looks at each row's `m` nearest rows.
-    pub fn new(m: usize) -> Result<Self> {
-        Self::default().m(m)
     }
 }
 

@@ -7,17 +7,10 @@ part! {
     /// In proportion to 1 / radius.
     ///
     /// This is CCR's policy. A row with no sphere seeds nothing.
-    #[part("inverse-radius", footprint = |part| part.reach.footprint())]
+    #[part("inverse-radius", new, footprint = |part| part.reach.footprint())]
     pub struct InverseRadius {
         /// Which rows have spheres, and how large they are.
         reach: Reach = Reach::ENERGY,
-    }
-}
-
-impl InverseRadius {
-    /// Takes the spheres from `reach`.
-    pub fn new(reach: Reach) -> Self {
-        Self { reach }
     }
 }
 

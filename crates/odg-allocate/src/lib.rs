@@ -1,16 +1,4 @@
-//! Policies that decide how many new rows each minority row seeds.
-//!
-//! A policy gives one count per minority row, so any policy fits any generator. It also runs alone:
-//!
-//! ```
-//! use odg_allocate::{AllocationPolicy, ByMajorityShare, Samples};
-//!
-//! let rows = ndarray::array![[0.0], [1.0], [2.0], [3.0], [3.4], [8.0], [9.0]];
-//! let samples = Samples::new(&rows, &["no", "no", "no", "no", "yes", "yes", "yes"])?;
-//! let counts = ByMajorityShare::new(1)?.allocate(&samples.scene()?, 10)?;
-//! assert_eq!(counts, [10, 0, 0]);
-//! # Ok::<(), odg_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod by_role;
 mod clusters;
@@ -34,6 +22,7 @@ pub use odg_scene::{Reach, Samples, Scene};
 pub use {odg_core, odg_scene};
 
 /// Shares a budget of new rows among the minority rows.
+#[auto_impl::auto_impl(Arc)]
 pub trait AllocationPolicy<F: Float>: Part {
     /// One count for each minority row. The counts must sum to exactly `budget`.
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>>;
@@ -54,9 +43,3 @@ pub fn by_weight<F: Float>(
 }
 
 odg_core::kind!(AllocationPolicy, "policy");
-
-impl<F: Float, P: AllocationPolicy<F> + ?Sized> AllocationPolicy<F> for std::sync::Arc<P> {
-    fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
-        (**self).allocate(scene, budget)
-    }
-}

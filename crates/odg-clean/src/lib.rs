@@ -1,17 +1,4 @@
-//! Cleaners that move or remove the majority rows inside the minority's spheres.
-//!
-//! ODG and CCR share these; they differ only in the [`Reach`] that sizes the spheres. A cleaner
-//! also runs alone:
-//!
-//! ```
-//! use odg_clean::{MajorityCleaner, Reach, Remove, Samples};
-//!
-//! let rows = ndarray::array![[0.0], [1.0], [2.0], [4.9], [5.0], [6.0]];
-//! let samples = Samples::new(&rows, &["no", "no", "no", "no", "yes", "yes"])?;
-//! let edits = Remove::new(Reach::energy(0.5)?).clean(&samples.scene()?)?;
-//! assert_eq!(edits.removed, [3]);
-//! # Ok::<(), odg_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod containing;
 mod exit;
@@ -31,6 +18,7 @@ pub use odg_scene::{Reach, Samples, Scene};
 pub use {odg_core, odg_scene};
 
 /// Edits the majority rows around a minority.
+#[auto_impl::auto_impl(Arc)]
 pub trait MajorityCleaner<F: Float>: Part {
     /// The edits. They may name only majority rows.
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>>;
@@ -52,9 +40,3 @@ impl<F> Default for Edits<F> {
 }
 
 odg_core::kind!(MajorityCleaner, "cleaner");
-
-impl<F: Float, P: MajorityCleaner<F> + ?Sized> MajorityCleaner<F> for std::sync::Arc<P> {
-    fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {
-        (**self).clean(scene)
-    }
-}

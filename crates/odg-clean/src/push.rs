@@ -15,17 +15,10 @@ part! {
     /// The summed push gives only the direction. The row walks along it to the first point that is
     /// inside no sphere, as its values are stored. With one sphere, that is the move of
     /// [`SummedPush`](crate::SummedPush).
-    #[part("push", footprint = |part| part.reach.footprint())]
+    #[part("push", new, footprint = |part| part.reach.footprint())]
     pub struct Push {
         /// Which rows have spheres, and how large they are.
         reach: Reach = Reach::NEIGHBOR,
-    }
-}
-
-impl Push {
-    /// Takes the spheres from `reach`.
-    pub fn new(reach: Reach) -> Self {
-        Self { reach }
     }
 }
 
@@ -49,13 +42,11 @@ impl<F: Float> MajorityCleaner<F> for Push {
         while !walking.is_empty() {
             let stops: Vec<F> = walking.iter().flat_map(|walker| &walker.values).copied().collect();
             let walkers = Vec::from_iter(walking.iter_mut().map(Mutex::new));
-            let have_arrived = containing.map(
-                Matrix::new(&stops, columns)?.into(),
-                |nth, inside| match inside {
-                    [] => Ok(true),
-                    _ => lock(&walkers[nth]).advance(scene, spheres, inside).map(|()| false),
-                },
-            )?;
+            let advance = |nth: usize, inside: &[_]| match inside {
+                [] => Ok(true),
+                _ => lock(&walkers[nth]).advance(scene, spheres, inside).map(|()| false),
+            };
+            let have_arrived = containing.map(Matrix::new(&stops, columns)?.into(), advance)?;
             let mut have_arrived = have_arrived.into_iter();
             let arrived = walking.extract_if(.., |_| have_arrived.next() == Some(true));
             moved.extend(arrived.map(|walker| (walker.id, walker.values)));
@@ -118,9 +109,7 @@ impl<F: Float> Walker<F> {
             self.walked += self.nudge;
             self.nudge *= 2.0;
         }
-        Err(Error::part(
-            "push",
-            format!("row {} cannot leave the spheres without overflowing", self.id),
-        ))
+        let problem = format!("row {} cannot leave the spheres without overflowing", self.id);
+        Err(Error::part("push", problem))
     }
 }

@@ -5,17 +5,10 @@ use crate::{Edits, MajorityCleaner};
 
 part! {
     /// Removes the majority rows inside spheres.
-    #[part("remove", footprint = |part| part.reach.footprint())]
+    #[part("remove", new, footprint = |part| part.reach.footprint())]
     pub struct Remove {
         /// Which rows have spheres, and how large they are.
         reach: Reach = Reach::NEIGHBOR,
-    }
-}
-
-impl Remove {
-    /// Takes the spheres from `reach`.
-    pub fn new(reach: Reach) -> Self {
-        Self { reach }
     }
 }
 

@@ -9,17 +9,10 @@ part! {
     ///
     /// This is the papers' move: each sphere pushes the majority rows inside it to its surface. A row
     /// can end inside another sphere, which [`Push`](crate::Push) rules out.
-    #[part("summed-push", footprint = |part| part.reach.footprint())]
+    #[part("summed-push", new, footprint = |part| part.reach.footprint())]
     pub struct SummedPush {
         /// Which rows have spheres, and how large they are.
         reach: Reach = Reach::NEIGHBOR,
-    }
-}
-
-impl SummedPush {
-    /// Takes the spheres from `reach`.
-    pub fn new(reach: Reach) -> Self {
-        Self { reach }
     }
 }
 

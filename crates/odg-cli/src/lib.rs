@@ -1,23 +1,4 @@
-//! The `odg` command, as a function that takes a registry. A program that passes its own parts gets
-//! every command, flag and listing with those parts in it.
-//!
-//! ```no_run
-//! # odg::part! {
-//! #     /// A cleaner of your own.
-//! #     #[part("mine")]
-//! #     struct Mine;
-//! # }
-//! # impl<F: odg::Float> odg::MajorityCleaner<F> for Mine {
-//! #     fn clean(&self, _: &odg::Scene<'_, F>) -> odg::Result<odg::clean::Edits<F>> {
-//! #         Ok(Default::default())
-//! #     }
-//! # }
-//! fn main() -> std::process::ExitCode {
-//!     odg_cli::run(&odg::Registry::default().with_cleaner::<Mine>())
-//! }
-//! ```
-//!
-//! This crate sets the program's allocator, which `--memory` relies on.
+#![doc = include_str!("../README.md")]
 
 mod commands;
 mod exit;

@@ -55,21 +55,15 @@ pub fn thread_limit() -> usize {
 /// The least of the machine's available memory and the limits of this process and its cgroup.
 fn available() -> u64 {
     // A third of an address space may go to reservations that hold no data.
-    [system_limit(), resource_limit().map(|bytes| bytes / 3 * 2)]
-        .into_iter()
-        .flatten()
-        .min()
-        .unwrap_or(u64::MAX)
+    let limits = [system_limit(), resource_limit().map(|bytes| bytes / 3 * 2)];
+    limits.into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 
 fn system_limit() -> Option<u64> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&[pid]),
-        false,
-        ProcessRefreshKind::nothing(),
-    );
+    let (own, nothing) = (ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
+    system.refresh_processes_specifics(own, false, nothing);
     // Cached files count as used in a cgroup, though they give way, so only resident memory is taken off.
     let cgroup = system.process(pid).and_then(|process| process.cgroup_limits());
     let cgroup = cgroup.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));

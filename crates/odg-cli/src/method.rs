@@ -44,18 +44,14 @@ pub fn setting(text: &str) -> Result<(String, Value), &'static str> {
 
 /// The recipe with the arguments of `--set` applied in turn.
 pub fn with_settings(recipe: &Recipe, settings: &[(String, Value)]) -> anyhow::Result<Recipe> {
-    settings
-        .iter()
-        .try_fold(recipe.clone(), |recipe, (key, value)| recipe.set(key, value.clone()))
-        .map_err(usage)
+    let set = |recipe: Recipe, (key, value): &(String, Value)| recipe.set(key, value.clone());
+    settings.iter().try_fold(recipe.clone(), set).map_err(usage)
 }
 
 /// Reads the argument of `--ratio`.
 pub fn ratio(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&ratio| ratio > 0.0 && ratio <= 1.0)
-        .ok_or("expected a number above 0 and at most 1")
+    let ratio = text.parse().ok().filter(|&ratio| ratio > 0.0 && ratio <= 1.0);
+    ratio.ok_or("expected a number above 0 and at most 1")
 }
 
 /// The method in a recipe file, named by its path.

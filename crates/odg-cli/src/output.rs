@@ -108,10 +108,9 @@ fn create_beside(target: &Path) -> io::Result<(File, bool)> {
     let folder = target.parent().map_or_else(PathBuf::new, Into::into);
     let mut unfinished = lock(&UNFINISHED);
     // `create_new` gives the permissions of an ordinary file, not the private ones of a temporary.
-    let (file, path) = tempfile::Builder::new()
-        .prefix(".odg-")
-        .make_in(folder, |path| File::create_new(path))?
-        .into_parts();
+    let create = |path: &Path| File::create_new(path);
+    let (file, path) =
+        tempfile::Builder::new().prefix(".odg-").make_in(folder, create)?.into_parts();
     let is_alike = existing.as_ref().is_none_or(|existing| copy_owner(existing, &file).is_ok());
     existing.map(|existing| file.set_permissions(existing.permissions())).transpose()?;
     *unfinished = Some(path);

@@ -50,10 +50,8 @@ pub fn grid(rows: &[Vec<String>], numeric: &[usize]) -> String {
 /// A cell of the user's table must not steer the terminal, or take a whole screen.
 pub fn printable(cell: &str) -> String {
     const LONGEST: usize = 100;
-    let shown = cell
-        .chars()
-        .take(LONGEST)
-        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+    let harmless = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
+    let shown = cell.chars().take(LONGEST).map(harmless);
     shown.chain(cell.chars().nth(LONGEST).map(|_| '…')).collect()
 }
 

@@ -70,10 +70,8 @@ impl KMeans {
             labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
             let filled = centres.chunks_exact_mut(points.columns()).zip(members);
             for (centre, members) in filled.filter(|(_, members)| !members.is_empty()) {
-                centre
-                    .iter_mut()
-                    .zip(sample.mean(members))
-                    .for_each(|(out, x)| *out = F::from_f64(x));
+                let mean = sample.mean(members);
+                centre.iter_mut().zip(mean).for_each(|(out, x)| *out = F::from_f64(x));
             }
         }
         Ok(Centroids { labels: assign(points, &centres, context)?, centres })
@@ -144,11 +142,8 @@ fn spread_out<F: Float>(
         let picked = if total > 0.0 {
             let mut left = rng.random::<f64>() * total;
             let chunk = position_of(&sums, &mut left);
-            chunk * CHUNK
-                + position_of(
-                    &weights[chunk * CHUNK..points.len().min((chunk + 1) * CHUNK)],
-                    &mut left,
-                )
+            let rows = chunk * CHUNK..points.len().min((chunk + 1) * CHUNK);
+            rows.start + position_of(&weights[rows], &mut left)
         } else {
             rng.random_range(0..points.len())
         };

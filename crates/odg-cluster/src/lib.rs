@@ -1,15 +1,4 @@
-//! Clusterers that give every row a role: core, border or noise.
-//!
-//! ```
-//! use odg_cluster::{Clusterer, Dbscan, Role};
-//! use odg_core::{Matrix, Metric, Scaling};
-//!
-//! let rows = Matrix::new(&[0.0, 1.0, 2.0, 9.0], 1)?;
-//! let dbscan = Dbscan::default().eps(1.0)?.min_pts(3)?;
-//! let clustering = dbscan.fit(rows, Scaling::None, Metric::Euclidean)?;
-//! assert_eq!(clustering.roles(), [Role::Border, Role::Core, Role::Border, Role::Noise]);
-//! # Ok::<(), odg_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod clustering;
 mod components;
@@ -37,6 +26,7 @@ use odg_core::{Control, Float, Matrix, Metric, Part, Points, Result, Scaling, Se
 use odg_neighbors::{Auto, CachedIndex, Context};
 
 /// Sorts rows into clusters and roles.
+#[auto_impl::auto_impl(Arc)]
 pub trait Clusterer<F: Float>: Part {
     /// Clusters `rows`.
     ///
@@ -54,8 +44,8 @@ pub trait Clusterer<F: Float>: Part {
     fn shared(
         &self,
         _everyone: Points<'_, F>,
-        _: Context<'_, F>,
-        _: Seed,
+        _context: Context<'_, F>,
+        _seed: Seed,
     ) -> Result<Option<Box<dyn Clusterer<F>>>> {
         Ok(None)
     }
@@ -63,32 +53,10 @@ pub trait Clusterer<F: Float>: Part {
     /// Clusters a matrix on its own, with the automatic index and seed 0.
     fn fit(&self, rows: Matrix<'_, F>, scaling: Scaling, metric: Metric) -> Result<Clustering> {
         let (space, control) = (Space::fit(rows, scaling, metric)?, Control::default());
-        let indexed = CachedIndex::new(
-            rows.into(),
-            Context { space: &space, index: &Auto, control: &control },
-        );
+        let context = Context { space: &space, index: &Auto, control: &control };
+        let indexed = CachedIndex::new(rows.into(), context);
         self.cluster(&indexed, Points::select(rows, &[])?, Seed(0))
     }
 }
 
 odg_core::kind!(Clusterer, "clusterer");
-
-impl<F: Float, P: Clusterer<F> + ?Sized> Clusterer<F> for std::sync::Arc<P> {
-    fn cluster(
-        &self,
-        rows: &CachedIndex<'_, F>,
-        majority: Points<'_, F>,
-        seed: Seed,
-    ) -> Result<Clustering> {
-        (**self).cluster(rows, majority, seed)
-    }
-
-    fn shared(
-        &self,
-        everyone: Points<'_, F>,
-        context: Context<'_, F>,
-        seed: Seed,
-    ) -> Result<Option<Box<dyn Clusterer<F>>>> {
-        (**self).shared(everyone, context, seed)
-    }
-}

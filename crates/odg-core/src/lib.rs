@@ -1,4 +1,4 @@
-//! The vocabulary that every odg crate shares: floats, matrices, distances, seeds and errors.
+#![doc = include_str!("../README.md")]
 
 mod apportion;
 mod attribute;

@@ -1,5 +1,3 @@
-use std::fmt;
-
 /// What parts chose from the data, and where they had to depart from the method.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Notes {
@@ -32,60 +30,31 @@ impl Notes {
 }
 
 /// A departure from the method that awkward data forced. The target is reached all the same.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Fallback {
-    /// There were too few rows for the number of neighbours asked for.
-    LoweredK {
-        /// The number asked for.
-        from: usize,
-        /// The number used.
-        to: usize,
-    },
-    /// A row had no other to draw towards, so it was copied.
+    #[error("too few rows for {from} neighbours, so {to} were used")]
+    LoweredK { from: usize, to: usize },
+    #[error("a row had no neighbour to draw towards, so it was copied")]
     CopiedRow,
-    /// The policy gave every row a weight of zero, so all rows seeded evenly.
+    #[error("the method singled out no row, so all rows seeded evenly")]
     SeededEvenly,
-    /// No cluster was found, so the noise rows seeded everything, past their cap if need be.
+    #[error("no cluster was found, so the noise rows seeded everything")]
     NoCluster,
-    /// No cluster had both enough rows and a large enough share of the class, so others were used.
+    #[error("no cluster held enough of the class, so others were used")]
     NoSafeCluster,
-    /// A filter would have removed the whole class, so it left the class alone.
+    #[error("the filter would have removed the whole class, so it was kept")]
     ClassKept,
-    /// No column varies, so rows inside a sphere had nowhere to go.
+    #[error("no column varies, so rows inside a sphere could not move")]
     NowhereToPush,
-    /// Most rows of the class were inside spheres, and were moved.
-    MostMoved {
-        /// How many.
-        moved: usize,
-        /// How many it has.
-        rows: usize,
-    },
+    #[error(
+        "{moved} of its {rows} rows were moved, so little of it is real; outliers and skewed \
+         columns crowd the rest into the spheres, so clip or transform them, or use a method that \
+         moves no rows"
+    )]
+    MostMoved { moved: usize, rows: usize },
     /// A fallback in a part of your own.
+    #[error("{0}")]
     Other(String),
-}
-
-impl fmt::Display for Fallback {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::LoweredK { from, to } => {
-                return write!(f, "too few rows for {from} neighbours, so {to} were used");
-            }
-            Self::MostMoved { moved, rows } => {
-                return write!(
-                    f,
-                    "{moved} of its {rows} rows were moved, so little of it is real; outliers and \
-                     skewed columns crowd the rest into the spheres, so clip or transform them, or \
-                     use a method that moves no rows"
-                );
-            }
-            Self::CopiedRow => "a row had no neighbour to draw towards, so it was copied",
-            Self::SeededEvenly => "the method singled out no row, so all rows seeded evenly",
-            Self::NoCluster => "no cluster was found, so the noise rows seeded everything",
-            Self::NoSafeCluster => "no cluster held enough of the class, so others were used",
-            Self::ClassKept => "the filter would have removed the whole class, so it was kept",
-            Self::NowhereToPush => "no column varies, so rows inside a sphere could not move",
-            Self::Other(text) => text,
-        })
-    }
 }

@@ -1,9 +1,9 @@
 use std::fmt;
-use std::sync::Arc;
 
 use crate::{Footprint, Spec};
 
 /// What all parts have in common. `impl Part for MyPart {}` is enough for a part of your own.
+#[auto_impl::auto_impl(Arc)]
 pub trait Part: fmt::Debug + Send + Sync {
     /// The part's name and parameters, as a recipe states them.
     fn spec(&self) -> Spec {
@@ -14,16 +14,6 @@ pub trait Part: fmt::Debug + Send + Sync {
     /// data larger than memory.
     fn footprint(&self) -> Footprint {
         Footprint::EVERYTHING
-    }
-}
-
-impl<P: Part + ?Sized> Part for Arc<P> {
-    fn spec(&self) -> Spec {
-        (**self).spec()
-    }
-
-    fn footprint(&self) -> Footprint {
-        (**self).footprint()
     }
 }
 
@@ -51,7 +41,8 @@ impl<P: Part + ?Sized> Part for Arc<P> {
 /// # Ok::<(), odg_core::Error>(())
 /// ```
 ///
-/// A part that holds other parts is written as `struct Name<F>`, and gets no setters.
+/// `#[part("name", new)]` gives a part of one parameter a constructor that takes it. A part that
+/// holds other parts is written as `struct Name<F>`, and gets no setters.
 ///
 /// For a struct that you write yourself, `part!(Nearby, "nearby", [k], |part| …)` implements only
 /// [`Part`]. That suits a part which holds data, and so cannot come from a recipe.
@@ -63,6 +54,20 @@ macro_rules! part {
         $vis struct $type;
 
         $crate::part!(@declare $type, [$($doc)+], ($($head)+), []);
+    };
+    ($(#[doc = $doc:literal])+ #[part($name:literal, new $($head:tt)*)] $vis:vis struct $type:ident {
+        $(#[doc = $meaning:literal])+ $key:ident: $of:ty = $default:expr $(=> $limits:expr)? $(,)?
+    }) => {
+        $crate::part!($(#[doc = $doc])+ #[part($name $($head)*)] $vis struct $type {
+            $(#[doc = $meaning])+ $key: $of = $default $(=> $limits)?
+        });
+
+        impl $type {
+            #[doc = concat!("The part with this [`", stringify!($key), "`](Self::", stringify!($key), ").")]
+            pub fn new($key: $of) -> $crate::part!(@checked $($limits)?) {
+                Self::DEFAULT.$key($key)
+            }
+        }
     };
     ($(#[doc = $doc:literal])+ #[part($($head:tt)+)] $vis:vis struct $type:ident {
         $($(#[doc = $meaning:literal])+
@@ -103,6 +108,7 @@ macro_rules! part {
     }) => {
         $(#[doc = $doc])+
         #[derive(Debug, Clone)]
+        #[must_use]
         $vis struct $type<$float> {
             $($(#[doc = $meaning])+ $shown $key: $of,)+
             $($state: $state_type,)?
@@ -136,6 +142,8 @@ macro_rules! part {
             Ok(self)
         }
     };
+    (@checked) => { Self };
+    (@checked $limits:expr) => { $crate::Result<Self> };
     (@limits) => { $crate::param::Limits::Any };
     (@limits $limits:expr) => {{
         use $crate::param::Limits::*;

@@ -6,17 +6,16 @@ pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 /// A key for a random stream. Streams are derived by purpose and position rather than consumed in
 /// turn, so results do not depend on threads or on the order of work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[must_use]
 pub struct Seed(pub u64);
 
 impl Seed {
     /// The independent seed for item `index`, such as a step, a class or a block.
-    #[must_use]
     pub fn child(self, index: u64) -> Self {
         Self(mix(mix(self.0) ^ index))
     }
 
     /// The independent seed for a named purpose.
-    #[must_use]
     pub fn named(self, purpose: &str) -> Self {
         purpose.bytes().fold(self, |seed, byte| seed.child(byte.into()))
     }

@@ -5,13 +5,20 @@ use crate::Confusion;
 use crate::probabilities::class_counts;
 
 /// A labelled table, as it is before any encoding, imputing, scaling or resampling.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Data {
+    /// The columns.
     features: Features,
+    /// Each row's class.
     classes: Vec<u32>,
+    /// Each class's name.
     names: Vec<String>,
+    /// Each class's number of rows.
     counts: Vec<usize>,
+    #[field(skip)]
     groups: Option<Vec<u32>>,
+    /// The positive class, if there is one.
     positive: Option<u32>,
 }
 
@@ -60,31 +67,6 @@ impl Data {
                 Err(Error::parameter("positive", expected, name))
             }
         }
-    }
-
-    /// The columns.
-    pub fn features(&self) -> &Features {
-        &self.features
-    }
-
-    /// Each row's class.
-    pub fn classes(&self) -> &[u32] {
-        &self.classes
-    }
-
-    /// Each class's name.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// Each class's number of rows.
-    pub fn counts(&self) -> &[usize] {
-        &self.counts
-    }
-
-    /// The positive class, if there is one.
-    pub fn positive(&self) -> Option<u32> {
-        self.positive
     }
 
     pub(crate) fn all_rows(&self) -> Vec<RowId> {

@@ -1,8 +1,4 @@
-//! Cross-validation that cannot leak.
-//!
-//! A [`Comparison`] tells whether resampling helps on some [`Data`], and which method does; a
-//! [`Tuner`] picks one. Both take the table as it is, and encode, impute, scale and resample inside
-//! each training fold. The splits, metrics and classifiers that they use also work on their own.
+#![doc = include_str!("../README.md")]
 
 mod classify;
 mod compare;

@@ -1,11 +1,16 @@
 use odg::{Method, Result, Value};
 
 /// One method at several values of one parameter.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Sweep {
+    /// The name of the method that is varied.
     method: String,
+    /// The parameter.
     key: String,
+    /// Its values.
     values: Vec<String>,
+    /// The method at each value, to add to a [`Comparison`](crate::Comparison).
     methods: Vec<Method>,
 }
 
@@ -16,25 +21,5 @@ impl Sweep {
         let methods = values.iter().map(|value| method.with(key, Value::parse(value)));
         let methods = methods.collect::<Result<_>>()?;
         Ok(Self { method: method.name().to_owned(), key: key.to_owned(), values, methods })
-    }
-
-    /// The name of the method that is varied.
-    pub fn method(&self) -> &str {
-        &self.method
-    }
-
-    /// The parameter.
-    pub fn key(&self) -> &str {
-        &self.key
-    }
-
-    /// Its values.
-    pub fn values(&self) -> &[String] {
-        &self.values
-    }
-
-    /// The method at each value, to add to a [`Comparison`](crate::Comparison).
-    pub fn methods(&self) -> &[Method] {
-        &self.methods
     }
 }

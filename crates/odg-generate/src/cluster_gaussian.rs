@@ -4,7 +4,7 @@ use odg_core::{Fallback, Float, Footprint, Result, parallel, part};
 use odg_scene::{Role, Scene};
 
 use crate::factor::Gaussian;
-use crate::{Draw, SampleGenerator, by_block, normal, seeding, shifted};
+use crate::{Prepared, SampleGenerator, by_block, normal, seeding, shifted};
 
 part! {
     /// From the Gaussian of the parent's cluster.
@@ -20,11 +20,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for ClusterGaussian {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let (minority, clustering) = (scene.minority(), scene.clustering()?);
         let (noise, columns) = (clustering.clusters().len(), minority.columns());
         let group_of = move |row: usize| clustering.labels()[row].unwrap_or(noise);
@@ -67,17 +63,13 @@ impl<F: Float> SampleGenerator<F> for ClusterGaussian {
                     1.0,
                     Par::Seq,
                 );
+                let narrowed = (gaussian.rows as f64).sqrt().recip();
                 for (&slot, shift) in slots.iter().zip(shifts.chunks_exact(columns)) {
                     let (parent, values) =
                         (block.parents[slot], &mut block.values[slot * columns..][..columns]);
                     match clustering.roles()[parent] {
                         Role::Core => shifted(&gaussian.mean, shift, 1.0, values),
-                        _ => shifted(
-                            minority.row(parent),
-                            shift,
-                            (gaussian.rows as f64).sqrt().recip(),
-                            values,
-                        ),
+                        _ => shifted(minority.row(parent), shift, narrowed, values),
                     }
                 }
             }

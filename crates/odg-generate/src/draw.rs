@@ -8,6 +8,9 @@ pub trait Draw<F: Float>: Send + Sync {
     fn fill(&self, block: Block<'_, F>, rng: &mut Rng);
 }
 
+/// A [`Draw`] that may borrow from its scene.
+pub type Prepared<'s, F> = Box<dyn Draw<F> + 's>;
+
 /// Some new rows, waiting for their values.
 pub struct Block<'a, F> {
     /// Each row's parent, by position in the minority. Only rows with a count above 0 occur.
@@ -38,7 +41,7 @@ impl<F> Block<'_, F> {
 /// Makes a [`Draw`] from a closure that fills a block.
 pub fn by_block<'s, F: Float>(
     fill: impl Fn(Block<'_, F>, &mut Rng) + Send + Sync + 's,
-) -> Box<dyn Draw<F> + 's> {
+) -> Prepared<'s, F> {
     struct Closure<C>(C);
 
     impl<F: Float, C: Fn(Block<'_, F>, &mut Rng) + Send + Sync> Draw<F> for Closure<C> {
@@ -53,6 +56,6 @@ pub fn by_block<'s, F: Float>(
 /// Makes a [`Draw`] from a closure `(parent, rng, values)` that writes one row and returns its partner.
 pub fn by_row<'s, F: Float>(
     draw: impl Fn(usize, &mut Rng, &mut [F]) -> Option<RowId> + Send + Sync + 's,
-) -> Box<dyn Draw<F> + 's> {
+) -> Prepared<'s, F> {
     by_block(move |block, rng| block.each(|parent, values| draw(parent, rng, values)))
 }

@@ -3,7 +3,7 @@ use odg_scene::{Scene, random_direction};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::{Draw, SampleGenerator, by_block, note_if_alone};
+use crate::{Prepared, SampleGenerator, by_block, note_if_alone};
 
 odg_core::choice! {
     /// Which row marks the surface of the region that [`Geometric`] draws in.
@@ -60,7 +60,7 @@ impl Geometric {
 }
 
 impl<F: Float> SampleGenerator<F> for Geometric {
-    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
         let (part, minority, space, majority) =
             (*self, scene.minority(), scene.space(), scene.majority()?);
         let nearest_minority =
@@ -79,18 +79,12 @@ impl<F: Float> SampleGenerator<F> for Geometric {
                 let other_class =
                     nearest_majority.as_ref().and_then(|lists| lists.get(parent).first());
                 let candidates = [(same_class, minority), (other_class, majority)].into_iter();
-                let surface = candidates
-                    .filter_map(|(hit, among)| {
-                        hit.map(|hit| (hit.distance, among.id(hit.row as usize)))
-                    })
-                    .min_by(|a, b| a.0.total_cmp(&b.0))
-                    .map(|(_, id)| id);
+                let found = candidates.filter_map(|(hit, among)| hit.map(|hit| (hit, among)));
+                let nearest = found.min_by(|(a, _), (b, _)| a.distance.total_cmp(&b.distance));
+                let surface = nearest.map(|(hit, among)| among.id(hit.row as usize));
                 let origin = minority.row(parent);
-                space.offset(
-                    origin,
-                    surface.map_or(origin, |id| minority.matrix().row(id)),
-                    &mut axis,
-                );
+                let end = surface.map_or(origin, |id| minority.matrix().row(id));
+                space.offset(origin, end, &mut axis);
                 part.draw(space, dimensions, &axis, rng, &mut offset);
                 space.displace(origin, &offset, 1.0, values);
                 surface

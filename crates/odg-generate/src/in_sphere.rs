@@ -2,33 +2,22 @@ use odg_core::{Fallback, Float, Result, part};
 use odg_scene::{Reach, Scene, random_direction};
 use rand::RngExt;
 
-use crate::{Draw, SampleGenerator, by_block, seeding};
+use crate::{Prepared, SampleGenerator, by_block, seeding};
 
 part! {
     /// Inside the parent's sphere.
     ///
     /// This is CCR's generator: a random direction from the parent, and a distance that is uniform up
     /// to the radius. A row with no sphere is copied.
-    #[part("in-sphere", footprint = |part| part.reach.footprint())]
+    #[part("in-sphere", new, footprint = |part| part.reach.footprint())]
     pub struct InSphere {
         /// Which rows have spheres, and how large they are.
         reach: Reach = Reach::ENERGY,
     }
 }
 
-impl InSphere {
-    /// Takes the spheres from `reach`.
-    pub fn new(reach: Reach) -> Self {
-        Self { reach }
-    }
-}
-
 impl<F: Float> SampleGenerator<F> for InSphere {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let (minority, space, spheres) =
             (scene.minority(), scene.space(), scene.spheres(self.reach)?);
         if seeding(counts).into_iter().any(|row| spheres.radii[row].is_none()) {

@@ -1,20 +1,4 @@
-//! Generators that draw new minority rows.
-//!
-//! A generator prepares once for a scene, where it may fail, and then fills blocks of rows, where
-//! it cannot. Blocks are filled on many threads, each with a random stream of its own.
-//!
-//! A generator also runs alone. This draws three rows from each of the two minority rows:
-//!
-//! ```
-//! use odg_generate::{SampleGenerator, Samples, Segment};
-//!
-//! let rows = ndarray::array![[0.0, 0.0], [1.0, 0.0], [2.0, 0.0], [5.0, 1.0], [6.0, 2.0]];
-//! let samples = Samples::new(&rows, &["no", "no", "no", "yes", "yes"])?;
-//! let new = Segment::default().generate(&samples.scene()?, &[3, 3])?;
-//! assert_eq!(new.dim(), (6, 2));
-//! assert!(new.column(0).iter().all(|x| (5.0..=6.0).contains(x)));
-//! # Ok::<(), odg_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod cluster_gaussian;
 mod draw;
@@ -44,7 +28,7 @@ odg_core::built_in! { SampleGenerator<F>:
     per_role::PerRole<F>,
 }
 
-pub use draw::{Block, Draw, by_block, by_row};
+pub use draw::{Block, Draw, Prepared, by_block, by_row};
 pub use geometric::Surface;
 pub use new_rows::NewRows;
 pub use odg_scene::{Reach, Samples, Scene};
@@ -55,13 +39,10 @@ use ndarray::Array2;
 use odg_core::{Fallback, Float, Part, Result, Rng};
 
 /// A way to draw new rows.
+#[auto_impl::auto_impl(Arc)]
 pub trait SampleGenerator<F: Float>: Part {
     /// Gets ready to draw `counts[row]` new rows from each minority row.
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>>;
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>>;
 
     /// How many neighbours it will ask the scene for. Saying so lets one search serve all parts.
     fn depth(&self) -> usize {
@@ -97,19 +78,5 @@ fn normal(rng: &mut Rng) -> f64 {
 fn shifted<A: Float, F: Float>(origin: &[A], shift: &[f64], times: f64, out: &mut [F]) {
     for ((out, origin), shift) in out.iter_mut().zip(origin).zip(shift) {
         *out = F::from_f64(origin.to_f64() + times * shift);
-    }
-}
-
-impl<F: Float, P: SampleGenerator<F> + ?Sized> SampleGenerator<F> for std::sync::Arc<P> {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
-        (**self).prepare(scene, counts)
-    }
-
-    fn depth(&self) -> usize {
-        (**self).depth()
     }
 }

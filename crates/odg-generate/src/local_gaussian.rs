@@ -2,7 +2,7 @@ use odg_core::{Float, Footprint, Points, Result, Rng, part};
 use odg_scene::{Hit, Scene};
 use rand::RngExt;
 
-use crate::{Draw, SampleGenerator, by_block, normal, note_if_alone, shifted};
+use crate::{Prepared, SampleGenerator, by_block, normal, note_if_alone, shifted};
 
 part! {
     /// From the Gaussian of the parent and its neighbours.
@@ -65,7 +65,7 @@ impl<F: Float> SampleGenerator<F> for LocalGaussian {
         self.pool.unwrap_or(LARGEST_AUTOMATIC_POOL).max(self.neighbors)
     }
 
-    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
         let (part, minority) = (*self, scene.minority());
         let others = minority.len() - 1;
         let pool = self.pool.unwrap_or_else(|| {

@@ -4,7 +4,7 @@ use odg_core::param::Choice;
 use odg_core::{Float, Result, part};
 use odg_scene::{Role, Scene};
 
-use crate::{Block, ClusterGaussian, Draw, SampleGenerator, Segment, by_block};
+use crate::{Block, ClusterGaussian, Prepared, SampleGenerator, Segment, by_block};
 
 part! {
     /// A generator for each role.
@@ -39,11 +39,7 @@ impl<F: Float> SampleGenerator<F> for PerRole<F> {
         self.core.depth().max(self.border.depth()).max(self.noise.depth())
     }
 
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let roles = scene.clustering()?.roles();
         let mut draws = Vec::new();
         for (&role, generator) in Role::ALL.iter().zip([&self.core, &self.border, &self.noise]) {
@@ -57,22 +53,17 @@ impl<F: Float> SampleGenerator<F> for PerRole<F> {
         Ok(by_block(move |block, rng| {
             let columns = block.columns();
             for (role, draw) in &draws {
-                let own = block
-                    .parents
-                    .iter()
-                    .copied()
-                    .enumerate()
-                    .filter(|&(_, row)| roles[row] == *role);
+                let rows = block.parents.iter().copied().enumerate();
+                let own = rows.filter(|&(_, row)| roles[row] == *role);
                 let (slots, parents): (Vec<usize>, Vec<usize>) = own.unzip();
                 if slots.len() == block.parents.len() {
                     return draw.fill(block, rng);
                 }
                 let (mut values, mut partners) =
                     (vec![F::zeroed(); slots.len() * columns], vec![None; slots.len()]);
-                draw.fill(
-                    Block { parents: &parents, values: &mut values, partners: &mut partners },
-                    rng,
-                );
+                let part =
+                    Block { parents: &parents, values: &mut values, partners: &mut partners };
+                draw.fill(part, rng);
                 for ((slot, values), partner) in
                     slots.into_iter().zip(values.chunks_exact(columns)).zip(partners)
                 {

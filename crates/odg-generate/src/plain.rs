@@ -5,7 +5,7 @@ use odg_scene::Scene;
 use rand::RngExt;
 
 use crate::factor::Spread;
-use crate::{Draw, SampleGenerator, by_row, normal, note_if_alone};
+use crate::{Prepared, SampleGenerator, by_row, normal, note_if_alone};
 
 part! {
     /// A copy of the parent.
@@ -14,7 +14,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for Duplicate {
-    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
         let minority = scene.minority();
         Ok(by_row(move |parent, _, values| {
             values.copy_from_slice(minority.row(parent));
@@ -30,7 +30,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for Marginals {
-    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
         note_if_alone(scene);
         let minority = scene.minority();
         Ok(by_row(move |_, rng, values| {
@@ -47,22 +47,15 @@ part! {
     ///
     /// This is ROSE's smoothed bootstrap. In each column, the deviation is the class's own times
     /// `shrinkage`·(4 / ((d + 2)·n))^(1 / (d + 4)), for n rows of d columns.
-    #[part("smoothed", footprint = |_| Footprint::NOTHING)]
+    #[part("smoothed", new, footprint = |_| Footprint::NOTHING)]
     pub struct Smoothed {
-        /// The size of the noise; 1 is Silverman's bandwidth.
+        /// The size of the noise; 0 copies the parent, and 1 is Silverman's bandwidth.
         shrinkage: f64 = 1.0 => NonNegative,
     }
 }
 
-impl Smoothed {
-    /// A `shrinkage` of 0 copies the parent.
-    pub fn new(shrinkage: f64) -> Result<Self> {
-        Self::default().shrinkage(shrinkage)
-    }
-}
-
 impl<F: Float> SampleGenerator<F> for Smoothed {
-    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
         note_if_alone(scene);
         let minority = scene.minority();
         let (n, d) = (minority.len() as f64, minority.columns() as f64);

@@ -5,7 +5,7 @@ use odg_scene::Scene;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::{Draw, SampleGenerator, by_row, seeding};
+use crate::{Prepared, SampleGenerator, by_row, seeding};
 
 odg_core::choice! {
     /// Where a row's nearest rows are looked for.
@@ -65,11 +65,8 @@ impl Segment {
                 let ids = minority.ids(members.iter().copied());
                 let points = Points::select(scene.matrix(), &ids)?;
                 scene.note_if_lowered(self.k, members.len());
-                record(
-                    members,
-                    scene.context().searcher(points)?.nearest_others(points, self.k)?,
-                    points,
-                );
+                let lists = scene.context().searcher(points)?.nearest_others(points, self.k)?;
+                record(members, lists, points);
             }
             rows.retain(|&row| clustering.labels()[row].is_none());
         }
@@ -83,11 +80,7 @@ impl Segment {
 }
 
 impl<F: Float> SampleGenerator<F> for Segment {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let partners = self.partners(scene, counts)?;
         if partners.iter().zip(counts).any(|(partners, &count)| partners.is_empty() && count > 0) {
             scene.fall_back(Fallback::CopiedRow);
@@ -112,11 +105,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for ClusterSegment {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let (minority, clustering) = (scene.minority(), scene.clustering()?);
         let noise = clustering.rows_with(odg_scene::Role::Noise);
         let cluster_of =

@@ -12,7 +12,7 @@ use rand::seq::IndexedRandom;
 
 use crate::segment::between;
 use crate::value_difference::{ValueDifference, levels};
-use crate::{Draw, SampleGenerator, by_row, note_if_alone, seeding};
+use crate::{Prepared, SampleGenerator, by_row, note_if_alone, seeding};
 
 part! {
     /// Numbers between the parent and a near row; categories by the neighbours' vote.
@@ -28,11 +28,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for VotedSegment {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let minority = scene.minority();
         let partners = nearest(scene, weigh_categories(scene), counts, self.k)?;
         let voters = |parent: usize| partners[parent].clone();
@@ -59,11 +55,7 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for Voted {
-    fn prepare<'s>(
-        &self,
-        scene: &'s Scene<'_, F>,
-        counts: &[usize],
-    ) -> Result<Box<dyn Draw<F> + 's>> {
+    fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let points = scene.shared(|| Ok(ValueDifference::new(scene)))?.points(scene.minority())?;
         let neighbors = nearest(scene, points, counts, self.k)?;
         let voters = |parent: usize| [&[parent], &neighbors[parent][..]].concat();

@@ -58,10 +58,8 @@ impl<'a, F: Float> Collector<'a, F> {
             Goal::Within { radii, .. } => {
                 let copies =
                     |&query| search.query_copies.of(query).map(|copy| radii[copy as usize]);
-                (
-                    queries.iter().map(|query| copies(query).fold(-1.0, f64::max)).collect(),
-                    Best::new(0, 0),
-                )
+                let bounds = queries.iter().map(|query| copies(query).fold(-1.0, f64::max));
+                (bounds.collect(), Best::new(0, 0))
             }
         };
         bounds.resize(queries.len().next_multiple_of(LANES), 0.0);

@@ -41,12 +41,8 @@ impl Forest {
         } else {
             let (firsts, copies) = collapse(queries);
             let blocks = Partition::new(queries, space, firsts, Tile::CAPACITY);
-            self.run(
-                Search { query_copies: &copies, ..search },
-                blocks.cells().collect(),
-                false,
-                control,
-            )
+            let search = Search { query_copies: &copies, ..search };
+            self.run(search, blocks.cells().collect(), false, control)
         }
     }
 

@@ -3,6 +3,7 @@ use odg_core::{Control, Error, Float, Part, Points, Result, Space};
 use crate::{Hit, Lists};
 
 /// A way to search for neighbours: the factory of a [`Searcher`].
+#[auto_impl::auto_impl(Arc)]
 pub trait NeighborIndex<F: Float>: Part {
     /// Prepares to search among `points`. Searches report to `control` and stop when it says so.
     fn build<'a>(
@@ -99,14 +100,3 @@ pub(crate) fn others<F: Float>(
 }
 
 odg_core::kind!(NeighborIndex, "index");
-
-impl<F: Float, P: NeighborIndex<F> + ?Sized> NeighborIndex<F> for std::sync::Arc<P> {
-    fn build<'a>(
-        &self,
-        points: Points<'a, F>,
-        space: &'a Space,
-        control: &Control,
-    ) -> Result<Box<dyn Searcher<F> + 'a>> {
-        (**self).build(points, space, control)
-    }
-}

@@ -80,13 +80,8 @@ impl KdCell {
             if let Goal::Nearest { k, .. } = collector.search.goal {
                 // One more than needed shows whether a tie or a rounding error can hide another hit.
                 let count = NonZero::<usize>::MIN.saturating_add(k);
-                self.tree.search(
-                    &query,
-                    metric,
-                    reach(collector.bound(slot)),
-                    Some(count),
-                    &mut found,
-                );
+                let radius = reach(collector.bound(slot));
+                self.tree.search(&query, metric, radius, Some(count), &mut found);
                 found.iter().for_each(|&(item, _)| _ = collector.offer(slot, rows[item as usize]));
                 if found.get(k).is_none_or(|&(_, last)| last > reach(collector.bound(slot))) {
                     continue;

@@ -1,22 +1,4 @@
-//! Exact nearest-neighbour and radius search for batches of queries.
-//!
-//! Every index gives the hits that brute force would, ordered by distance and then by row. Fast
-//! filters with proven error margins only pick candidates; [`Space::distance`] decides.
-//! No table of all distances is ever held.
-//!
-//! ```
-//! use odg_core::{Control, Matrix, Metric, Scaling, Space};
-//! use odg_neighbors::{Auto, Hit, NeighborIndex};
-//!
-//! let rows = Matrix::new(&[0.0, 0.0, 3.0, 4.0, 9.0, 9.0], 2)?;
-//! let space = Space::fit(rows, Scaling::None, Metric::Euclidean)?;
-//! let searcher = Auto.build(rows.into(), &space, &Control::default())?;
-//! let lists = searcher.nearest_others(rows.into(), 1)?;
-//! assert_eq!(lists.get(0), [Hit { row: 1, distance: 5.0 }]);
-//! # Ok::<(), odg_core::Error>(())
-//! ```
-//!
-//! [`Space::distance`]: odg_core::Space::distance
+#![doc = include_str!("../README.md")]
 
 mod best;
 mod cached_index;

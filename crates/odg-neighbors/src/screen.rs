@@ -34,10 +34,8 @@ impl Screen {
     fn lay_out<F: Float>(collector: &Collector<'_, F>) -> Self {
         let (space, width) = (collector.search.space, collector.search.space.columns());
         let slots = 0..collector.len() as u32;
-        let centre = collector
-            .search
-            .queries
-            .mean(slots.clone().map(|slot| collector.position(slot) as usize));
+        let positions = slots.clone().map(|slot| collector.position(slot) as usize);
+        let centre = collector.search.queries.mean(positions);
         let mut offsets = vec![0.0; collector.len() * width];
         let mut longest = 0.0f64;
         for (slot, out) in slots.zip(offsets.chunks_exact_mut(width)) {
@@ -58,10 +56,8 @@ impl Screen {
 
     /// Every query of the block, as a set of lanes for each group.
     pub fn all(queries: usize) -> Vec<Lanes> {
-        (0..queries)
-            .step_by(LANES)
-            .map(|first| Lanes((1 << LANES.min(queries - first)) - 1))
-            .collect()
+        let lanes = |first| Lanes((1 << LANES.min(queries - first)) - 1);
+        (0..queries).step_by(LANES).map(lanes).collect()
     }
 
     /// Keeps those of the `active` queries whose `bounds` may reach both the node's box and its ball.

@@ -60,10 +60,8 @@ impl Scanner {
         let (mut rows, mut weights) =
             (vec![[0.0; QUAD]; collector.len() * quads], vec![[0.0; QUAD]; quads]);
         for (out, slot) in rows.chunks_exact_mut(quads).zip(0..) {
-            out.as_flattened_mut()
-                .iter_mut()
-                .zip(collector.row(slot))
-                .for_each(|(out, x)| *out = x.to_f64());
+            let cells = out.as_flattened_mut().iter_mut().zip(collector.row(slot));
+            cells.for_each(|(out, x)| *out = x.to_f64());
         }
         weights.as_flattened_mut()[..space.columns()].copy_from_slice(space.weights());
         Self {
@@ -204,22 +202,14 @@ impl Tile {
                         let scores = &mut scanner.scores[index * self.groups..][..self.groups];
                         if !space.metric().squares() {
                             let query = &scanner.packed[index * quads..].as_flattened()[..columns];
-                            self.add_gaps(
-                                query,
-                                ruler.limit(collector.bound(slot), length),
-                                scores,
-                            );
+                            let limit = ruler.limit(collector.bound(slot), length);
+                            self.add_gaps(query, limit, scores);
                         }
                         select(scores, rows, ruler, length, collector, slot);
                         if let Some(mirror) = mirror.as_deref_mut() {
-                            reflect(
-                                scores,
-                                ruler,
-                                length,
-                                collector.position(slot),
-                                mirror,
-                                &mut scanner.mirror_limits,
-                            );
+                            let (position, limits) =
+                                (collector.position(slot), &mut scanner.mirror_limits);
+                            reflect(scores, ruler, length, position, mirror, limits);
                         }
                     }
                 }

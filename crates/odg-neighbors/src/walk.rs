@@ -114,10 +114,8 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
                 // The nearer half goes first, because its hits tighten the bounds for the other.
                 let centre = &self.scanner.screen.centre;
                 let key = |half: &Node| {
-                    (
-                        space.distance_to_box(centre, &half.bounds),
-                        space.distance(&half.centre, centre),
-                    )
+                    let to_box = space.distance_to_box(centre, &half.bounds);
+                    (to_box, space.distance(&half.centre, centre))
                 };
                 let near = usize::from(key(&halves[1]) < key(&halves[0]));
                 self.visit(&halves[near], &active)?;
@@ -149,13 +147,8 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
             && let Ok(mut waiting) = blocks[cell].try_lock()
             && let Some(mirror) = waiting.as_mut()
         {
-            tile.scan(
-                rows,
-                collector,
-                &collector.slots(),
-                Some(&mut mirror.collector),
-                &mut self.scanner,
-            );
+            let (slots, other) = (collector.slots(), Some(&mut mirror.collector));
+            tile.scan(rows, collector, &slots, other, &mut self.scanner);
             mirror.unserved.insert(own, Vec::new());
         } else {
             tile.scan(rows, collector, &slots, None, &mut self.scanner);

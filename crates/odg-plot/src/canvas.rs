@@ -59,10 +59,8 @@ fn render<B: DrawingBackend>(figure: &impl Figure, backend: B) -> Result<()> {
     register_font(FAMILY, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| failure("the built-in font cannot be read"))?;
     let area = backend.into_drawing_area();
-    area.fill(&WHITE)
-        .and_then(|()| figure.draw(&area))
-        .and_then(|()| area.present())
-        .map_err(failure)
+    let drawn = area.fill(&WHITE).and_then(|()| figure.draw(&area));
+    drawn.and_then(|()| area.present()).map_err(failure)
 }
 
 fn failure(cause: impl ToString) -> Error {

@@ -1,7 +1,4 @@
-//! Pictures of what resampling does, as SVG or PNG, and an HTML report of a comparison.
-//!
-//! A font is built in, so no system library is needed. Names from the data are always drawn as
-//! text, whatever markup they hold.
+#![doc = include_str!("../README.md")]
 
 mod canvas;
 mod lines;

@@ -67,10 +67,8 @@ impl<'a> Picture<'a> {
     /// Adds a panel for what `patch` does to the data.
     pub fn add(&mut self, title: &str, patch: &Patch<f64>) -> Result<()> {
         if self.panels.len() > Self::MAX_METHODS {
-            return Err(Error::Unsupported(format!(
-                "a picture holds at most {} methods",
-                Self::MAX_METHODS
-            )));
+            let message = format!("a picture holds at most {} methods", Self::MAX_METHODS);
+            return Err(Error::Unsupported(message));
         }
         self.panels.push(Panel::new(title, self.data, Some(patch), &self.plane)?);
         Ok(())
@@ -92,10 +90,8 @@ impl<'a> Picture<'a> {
 
     /// Rows and columns of panels.
     fn grid(&self) -> (usize, usize) {
-        let rows = self
-            .panels
-            .len()
-            .div_ceil(if self.panels.len() <= 9 && self.panels.len() != 4 { 3 } else { 4 });
+        let count = self.panels.len();
+        let rows = count.div_ceil(if count <= 9 && count != 4 { 3 } else { 4 });
         (rows, self.panels.len().div_ceil(rows))
     }
 
@@ -189,10 +185,8 @@ impl<'a> Picture<'a> {
 impl Figure for Picture<'_> {
     fn size(&self) -> (u32, u32) {
         let (rows, columns) = self.grid();
-        (
-            PANEL.0 * columns as u32,
-            self.caption_height() + PANEL.1 * rows as u32 + self.legend().height(),
-        )
+        let height = self.caption_height() + PANEL.1 * rows as u32 + self.legend().height();
+        (PANEL.0 * columns as u32, height)
     }
 
     fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {

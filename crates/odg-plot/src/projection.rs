@@ -65,10 +65,8 @@ impl Projection {
         let step = |(axis, &weight): (&f64, &f64)| {
             if weight > 0.0 { axis / weight / space.unit() } else { 0.0 }
         };
-        let [x, y] = self
-            .axes
-            .each_ref()
-            .map(|axis| Vec::from_iter(axis.iter().zip(space.weights()).map(step)));
+        let steps = |axis: &Vec<f64>| Vec::from_iter(axis.iter().zip(space.weights()).map(step));
+        let [x, y] = self.axes.each_ref().map(steps);
         let length = |axis: &[f64]| dot(axis, axis).sqrt().max(f64::MIN_POSITIVE);
         // Each corner is the sphere's furthest point in one direction of the plane.
         let corner = |turn: u32| {
@@ -78,10 +76,8 @@ impl Projection {
             let mut furthest: Vec<_> = x.iter().zip(&y).map(|(x, y)| across * x + up * y).collect();
             if !space.metric().squares() {
                 let largest = furthest.iter().fold(0.0, |largest, value| value.abs().max(largest));
-                furthest
-                    .iter_mut()
-                    .filter(|value| value.abs() < largest)
-                    .for_each(|value| *value = 0.0);
+                let smaller = furthest.iter_mut().filter(|value| value.abs() < largest);
+                smaller.for_each(|value| *value = 0.0);
             }
             let norm = space.norm(&furthest).max(f64::MIN_POSITIVE);
             (dot(&furthest, &x) / norm, dot(&furthest, &y) / norm)

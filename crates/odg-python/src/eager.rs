@@ -12,7 +12,7 @@ pub(crate) fn initialise(py: Python<'_>) -> PyResult<()> {
     // The first is under rayon's queues, and the second seeds every hash table.
     drop(crossbeam_epoch::pin());
     foldhash::fast::RandomState::default();
-    odg::Registry::default();
+    drop(odg::Registry::default());
     Ok(())
 }
 

@@ -110,11 +110,10 @@ fn to_value(key: &str, value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value
     } else if value.is_instance_of::<PyBool>() || value.get_type().name()? == "bool" {
         value.extract().map(Value::Flag)
     } else {
-        (value.extract().map(Value::Integer))
-            .or_else(|_| value.extract().map(Value::Number))
-            .or_else(|_| value.extract().map(Value::Text))
-            .map_err(|_| {
-                value_error(odg::Error::parameter(key, "a number, a name or a dict", value))
-            })
+        let refuse =
+            |_| value_error(odg::Error::parameter(key, "a number, a name or a dict", value));
+        let number = value.extract().map(Value::Integer);
+        let number = number.or_else(|_| value.extract().map(Value::Number));
+        number.or_else(|_| value.extract().map(Value::Text)).map_err(refuse)
     }
 }

@@ -1,6 +1,4 @@
-//! What the parts of one round look at: a minority class, the majority, and all that follows
-//! from them. Each thing is computed when a part first asks, and only for the rows asked about,
-//! so SMOTE never searches the majority.
+#![doc = include_str!("../README.md")]
 
 mod classes;
 mod direction;

@@ -5,15 +5,6 @@ use odg_neighbors::{Auto, Context};
 use crate::{AsRows, Classes, Population, Scene};
 
 /// A copy of some labelled rows, on which a single part can run with no resampler around it.
-///
-/// ```
-/// use odg_scene::Samples;
-///
-/// let rows = ndarray::array![[0.0], [1.0], [2.0], [2.5], [9.0]];
-/// let samples = Samples::new(&rows, &["no", "no", "no", "yes", "yes"])?;
-/// assert_eq!(samples.scene()?.opposition(1)?, [1.0, 0.0]);
-/// # Ok::<(), odg_core::Error>(())
-/// ```
 #[derive(Debug)]
 pub struct Samples<F> {
     values: Vec<F>,

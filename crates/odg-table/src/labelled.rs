@@ -7,12 +7,17 @@ use crate::profile::Parsed;
 use crate::{Chunk, Class, Options, Profile, Profiler, Reader, Result, Table, Typing, pipeline};
 
 /// A table whose columns are typed and whose rows have classes: ready to be resampled.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Labelled {
+    /// The cells.
     table: Table,
+    /// How the columns are read, and the classes.
     typing: Typing,
+    /// The class number of each row.
     classes: Vec<u32>,
     /// The features of each chunk.
+    #[field(skip)]
     features: Vec<Features>,
 }
 
@@ -34,12 +39,8 @@ impl Table {
     ) -> Result<Labelled> {
         CoreError::check_length("labels", self.rows(), classes.len())?;
         if names.len() > MAX_CLASSES {
-            return Err(CoreError::parameter(
-                "classes",
-                format!("at most {MAX_CLASSES}"),
-                names.len(),
-            )
-            .into());
+            let limit = format!("at most {MAX_CLASSES}");
+            return Err(CoreError::parameter("classes", limit, names.len()).into());
         }
         let mut all = Vec::from_iter(names.into_iter().map(|name| Class {
             spelling: name.clone(),
@@ -99,11 +100,8 @@ impl Profiled {
 
 impl Labelled {
     fn new(table: Table, profiler: &Profiler, control: &Control) -> Result<Self> {
-        Self::from_profiled(
-            Profiled::new(table.watched("typing", control), profiler)?,
-            profiler,
-            control,
-        )
+        let profiled = Profiled::new(table.watched("typing", control), profiler)?;
+        Self::from_profiled(profiled, profiler, control)
     }
 
     fn from_profiled(
@@ -120,21 +118,6 @@ impl Labelled {
         })?;
         let (features, classes): (_, Vec<_>) = parts.into_iter().unzip();
         Ok(Self { table, typing, classes: classes.concat(), features })
-    }
-
-    /// The cells.
-    pub fn table(&self) -> &Table {
-        &self.table
-    }
-
-    /// How the columns are read, and the classes.
-    pub fn typing(&self) -> &Typing {
-        &self.typing
-    }
-
-    /// The class number of each row.
-    pub fn classes(&self) -> &[u32] {
-        &self.classes
     }
 
     /// The classes of one of the table's chunks.

@@ -1,8 +1,4 @@
-//! Typed tables to matrices and back, and the file formats that hold them.
-//!
-//! A [`Table`] is the rows of a file, or Arrow record batches. [`Table::labelled`] types its
-//! columns, and [`Labelled::resample`] gives rows with the same columns and valid cells. [`stream`]
-//! does the same for a table that is larger than memory.
+#![doc = include_str!("../README.md")]
 
 mod cell;
 mod chunk;

@@ -85,11 +85,8 @@ impl Profiler {
             let problem = "cannot be both categorical and numeric".into();
             return Err(Error::Column { column: name(header.schema.field(both)).into(), problem });
         }
-        for (columns, usage) in [
-            (categorical, Usage::Categorical),
-            (numeric, Usage::Numeric),
-            (ignore?, Usage::Ignored),
-        ] {
+        let kinds = [Usage::Categorical, Usage::Numeric, Usage::Ignored];
+        for (columns, usage) in [categorical, numeric, ignore?].into_iter().zip(kinds) {
             columns.into_iter().for_each(|column| usages[column] = usage);
         }
         Ok(Self { header: header.clone(), usages, declarations, guesses_label: false })

@@ -40,10 +40,10 @@ impl fmt::Display for Report {
         }
         self.run.fmt(f)?;
         if self.put_back > 0 {
+            let rows = self.put_back;
             write!(
                 f,
-                "\nnote: making their cells valid put {} of the moved rows back inside a sphere",
-                self.put_back
+                "\nnote: making their cells valid put {rows} of the moved rows back inside a sphere"
             )?;
         }
         self.remarks.iter().try_for_each(|remark| write!(f, "\nnote: {remark}"))

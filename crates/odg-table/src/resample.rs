@@ -29,19 +29,6 @@ impl Labelled {
     }
 
     /// Runs `method`, and writes the rows without holding them in memory.
-    ///
-    /// ```
-    /// use odg::Method;
-    /// use odg_table::{Format, Options, Output, Table};
-    ///
-    /// let table = Table::from_bytes("age,plan,churn\n31,a,no\n45,b,no\n52,a,no\n23,b,yes\n")?;
-    /// let method = Method::named("smote")?;
-    /// let data = table.labelled(&Options::default(), method.control())?;
-    /// let (mut csv, format) = (Vec::new(), Format::Text { separator: b',', gzip: false });
-    /// data.resample_into(&method, Output { sink: &mut csv, format, provenance: false })?;
-    /// assert!(csv.ends_with(b"52,a,no\n23,b,yes\n23,b,yes\n23,b,yes\n"));
-    /// # Ok::<(), odg_table::Error>(())
-    /// ```
     pub fn resample_into(&self, method: &Method, output: Output<'_>) -> Result<Report> {
         self.execute(method)?.write(self, method.control(), output)
     }

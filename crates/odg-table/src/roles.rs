@@ -53,10 +53,8 @@ impl Typing {
             sizes(most).map(|rows| Vec::with_capacity((rows + rows / 16) as usize * width)),
         );
         pipeline::run(chunks, sample, |(classes, values)| {
-            classes
-                .iter()
-                .zip(values.chunks_exact(width))
-                .for_each(|(&class, row)| samples[class as usize].extend(row));
+            let rows = classes.iter().zip(values.chunks_exact(width));
+            rows.for_each(|(&class, row)| samples[class as usize].extend(row));
             Ok(())
         })?;
         let space = Space::new(self.encoder().ranges(), Scaling::MinMax, Metric::Euclidean);

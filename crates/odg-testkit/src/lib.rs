@@ -1,14 +1,4 @@
-//! Tests for parts of your own: awkward data, brute-force references, and a conformance suite for
-//! each trait.
-//!
-//! ```no_run
-//! use odg::generate::Duplicate;
-//!
-//! odg_testkit::check_generator::<f32>(&Duplicate).unwrap();
-//! ```
-//!
-//! Every suite is seeded, and reports the smallest failing input that it can find. The variables
-//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` give it more inputs, or other ones.
+#![doc = include_str!("../README.md")]
 
 mod awkward;
 mod index;

@@ -71,11 +71,7 @@ pub fn check_cleaner<F: Float>(cleaner: &dyn MajorityCleaner<F>) -> Result<(), V
     check_rounds(cleaner.footprint(), &Dbscan::default(), |Round { scene, whole_ids, .. }| {
         let (mut edits, mut edited) = (cleaner.clean(scene)?, BTreeSet::new());
         for id in edits.moved.iter_mut().map(|(id, _)| id).chain(&mut edits.removed) {
-            prop_assert!(
-                scene.is_majority(*id),
-                "only majority rows may be edited, not row {}",
-                id
-            );
+            prop_assert!(scene.is_majority(*id), "only majority rows may be edited: {}", id);
             prop_assert!(edited.insert(*id), "row {} is edited twice", id);
             *id = whole_ids[*id as usize];
         }

@@ -87,13 +87,7 @@ fn check_counts<F: Float>(
             [Effect::Shrinks] => Some(after) == smallest,
             _ => effects.iter().any(|&effect| effect != Effect::Filters) || new == 0,
         };
-        prop_assert!(
-            reached,
-            "class {} misses its target: {} rows became {}",
-            class,
-            before,
-            after
-        );
+        prop_assert!(reached, "class {class} misses its target: {before} rows became {after}");
     }
     Ok(())
 }

@@ -1,13 +1,22 @@
 use odg_core::{Attribute, Error, Float, Matrix, Ranges, Result};
 
 /// Finite rows, each with a class number.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(bounds = "F: Copy", get(doc_template = "{}"))]
+#[must_use]
 pub struct Dataset<'a, F> {
+    /// The rows.
+    #[field(copy)]
     pub(crate) matrix: Matrix<'a, F>,
+    /// Each row's class number.
     pub(crate) classes: &'a [u32],
+    /// The ranges that columns are scaled by.
     pub(crate) ranges: Ranges,
+    /// The number of rows in each class.
     pub(crate) sizes: Vec<usize>,
+    #[field(skip)]
     pub(crate) names: Vec<String>,
+    #[field(skip)]
     pub(crate) attributes: Vec<Attribute>,
 }
 
@@ -36,13 +45,10 @@ impl<'a, F: Float> Dataset<'a, F> {
     }
 
     pub(crate) fn count_classes(classes: &[u32]) -> Result<usize> {
+        let limit = || format!("at most {}", Self::MAX_CLASSES);
         match classes.iter().copied().max().map_or(0, |last| last as usize + 1) {
             count if count <= Self::MAX_CLASSES => Ok(count),
-            count => Err(Error::parameter(
-                "number of classes",
-                format!("at most {}", Self::MAX_CLASSES),
-                count,
-            )),
+            count => Err(Error::parameter("number of classes", limit(), count)),
         }
     }
 
@@ -53,35 +59,13 @@ impl<'a, F: Float> Dataset<'a, F> {
     }
 
     /// Says which columns encode which attribute of a table. Otherwise each column is a number.
-    #[must_use]
     pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
         Self { attributes, ..self }
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.
-    #[must_use]
     pub fn with_names(mut self, names: &[String]) -> Self {
         self.names.iter_mut().zip(names).for_each(|(name, given)| name.clone_from(given));
         self
-    }
-
-    /// The rows.
-    pub fn matrix(&self) -> Matrix<'a, F> {
-        self.matrix
-    }
-
-    /// Each row's class number.
-    pub fn classes(&self) -> &'a [u32] {
-        self.classes
-    }
-
-    /// The number of rows in each class.
-    pub fn sizes(&self) -> &[usize] {
-        &self.sizes
-    }
-
-    /// The ranges that columns are scaled by.
-    pub fn ranges(&self) -> &Ranges {
-        &self.ranges
     }
 }

@@ -1,21 +1,4 @@
-//! Exact, fast resampling for imbalanced classification.
-//!
-//! Every oversampler is five parts run by one driver: a [`Clusterer`], a [`NeighborIndex`], an
-//! [`AllocationPolicy`], a [`SampleGenerator`] and a [`MajorityCleaner`]. [`methods`] assembles the
-//! named ones, and a [`Recipe`] does the same from a TOML file. Declare a part of your own with
-//! [`part!`], and add it to a [`Registry`] to name it there.
-//!
-//! ```
-//! use odg::{Origin, Resampler, methods};
-//!
-//! let rows = [[0.0, 0.1], [0.2, 0.0], [0.1, 0.3], [0.3, 0.2], [1.0, 0.9], [0.9, 1.2]];
-//! let labels = ["no", "no", "no", "no", "yes", "yes"];
-//!
-//! let result = Resampler::new(methods::smote(1)?).seed(7).resample(&rows, &labels)?;
-//! assert_eq!(result.labels[6..], ["yes", "yes"]);
-//! assert_eq!(result.provenance[6].origin, Origin::Synthetic);
-//! # Ok::<(), odg::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod buffer;
 mod dataset;

@@ -18,11 +18,17 @@ use crate::{Dataset, Effect, Patch, Recipe, Registry, Resampler, Target};
 /// assert_eq!([by_name.name(), by_parts.name()], ["smote:k=3", "mine:k=3:ratio=0.5"]);
 /// # Ok::<(), odg::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
+#[must_use]
 pub struct Method {
+    /// The name.
     name: String,
+    /// The parts and parameters as plain data.
     recipe: Recipe,
+    /// The steps, ready to run.
     resampler: Resampler<f64>,
+    /// The class sizes to reach.
     target: Target<usize>,
 }
 
@@ -67,47 +73,23 @@ impl Method {
     }
 
     /// Sets the name.
-    #[must_use]
     pub fn with_name(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
     }
 
     /// Sets the seed. Evaluation and tuning give each fold its own instead.
-    #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { resampler: self.resampler.seed(seed), ..self }
     }
 
     /// Sets the handle that reports progress and cancels.
-    #[must_use]
     pub fn with_control(self, control: &Control) -> Self {
         Self { resampler: self.resampler.control(control.clone()), ..self }
     }
 
     /// Sets the class sizes to reach, in place of the recipe's ratio.
-    #[must_use]
     pub fn with_target(self, target: Target<usize>) -> Self {
         Self { target, ..self }
-    }
-
-    /// The name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The parts and parameters as plain data.
-    pub fn recipe(&self) -> &Recipe {
-        &self.recipe
-    }
-
-    /// The steps, ready to run.
-    pub fn resampler(&self) -> &Resampler<f64> {
-        &self.resampler
-    }
-
-    /// The class sizes to reach.
-    pub fn target(&self) -> &Target<usize> {
-        &self.target
     }
 
     /// The seed.

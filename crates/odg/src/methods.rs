@@ -68,10 +68,8 @@ impl OdgParams {
 pub fn odg<F: Float>(params: OdgParams) -> Result<Oversampler<F>> {
     let gaussian = ClusterGaussian::default().min_core(params.min_core)?;
     let generator = PerRole::new(gaussian, gaussian, Segment::new(params.k, Among::Minority)?);
-    Ok(params
-        .assemble(generator)?
-        .cleaner(Push::new(Reach::neighbor(params.k)?))
-        .scheme(Scheme::Sampling))
+    let push = Push::new(Reach::neighbor(params.k)?);
+    Ok(params.assemble(generator)?.cleaner(push).scheme(Scheme::Sampling))
 }
 
 /// Local ODG, the default method: ODG's roles and shares, with draws that follow each row's own

@@ -53,51 +53,43 @@ impl<F: Float> Oversampler<F> {
     }
 
     /// Sets the clusterer.
-    #[must_use]
     pub fn clusterer(self, clusterer: impl Clusterer<F> + 'static) -> Self {
         Self { clusterer: Some(Arc::new(clusterer)), ..self }
     }
 
     /// Sets the policy.
-    #[must_use]
     pub fn policy(self, policy: impl AllocationPolicy<F> + 'static) -> Self {
         Self { policy: Arc::new(policy), ..self }
     }
 
     /// Sets the generator.
-    #[must_use]
     pub fn generator(self, generator: impl SampleGenerator<F> + 'static) -> Self {
         Self { generator: Arc::new(generator), ..self }
     }
 
     /// Sets the cleaner.
-    #[must_use]
     pub fn cleaner(self, cleaner: impl MajorityCleaner<F> + 'static) -> Self {
         Self { cleaner: Arc::new(cleaner), ..self }
     }
 
     /// Sets the index.
-    #[must_use]
     pub fn index(mut self, index: impl NeighborIndex<F> + 'static) -> Self {
         self.geometry.index = Arc::new(index);
         self
     }
 
     /// Sets who each class is set against when there are more than two.
-    #[must_use]
     pub fn scheme(self, scheme: Scheme) -> Self {
         Self { scheme, ..self }
     }
 
     /// Sets how columns are scaled for distances.
-    #[must_use]
     pub fn scaling(mut self, scaling: Scaling) -> Self {
         self.geometry.scaling = scaling;
         self
     }
 
     /// Sets the metric.
-    #[must_use]
     pub fn metric(mut self, metric: Metric) -> Self {
         self.geometry.metric = metric;
         self

@@ -43,41 +43,39 @@ pub struct NewRow<Id = RowId> {
 /// What a run changes: rows removed, moved and added. It needs no copy of the input.
 ///
 /// The output is the surviving input rows in their order, then the new rows by class.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Patch<F> {
+    #[field(skip)]
     pub(crate) columns: usize,
+    #[field(skip)]
     pub(crate) input_rows: usize,
+    /// The input rows that are removed, in rising order.
     pub(crate) removed: Vec<RowId>,
+    /// The input rows that are moved, in rising order.
     pub(crate) moved: Vec<RowId>,
+    /// The new values of the [moved](Self::moved) rows, row after row.
     pub(crate) moved_values: Vec<F>,
+    #[field(skip)]
     pub(crate) new: Vec<NewRow>,
     /// Room for the input rows, then the new rows, which are drawn where they will stay. Empty if
     /// nothing needed it.
+    #[field(skip)]
     pub(crate) buffer: Vec<F>,
     /// Whether that room already holds the input rows, moves included.
+    #[field(skip)]
     pub(crate) holds_input: bool,
+    /// The spheres of each round that had any.
     pub(crate) spheres: Vec<SphereSet<F>>,
+    /// The role of each input row that was clustered, round after round.
     pub(crate) roles: Vec<(RowId, Role)>,
+    /// Whose values the new rows of each parent have taken whole, as in a vote on categories.
     pub(crate) donations: Vec<Donation>,
+    /// Counts, values chosen from the data, and fallbacks.
     pub(crate) report: Report,
 }
 
 impl<F: Float> Patch<F> {
-    /// The input rows that are removed, in rising order.
-    pub fn removed(&self) -> &[RowId] {
-        &self.removed
-    }
-
-    /// The input rows that are moved, in rising order.
-    pub fn moved(&self) -> &[RowId] {
-        &self.moved
-    }
-
-    /// The new values of the [moved](Self::moved) rows, row after row.
-    pub fn moved_values(&self) -> &[F] {
-        &self.moved_values
-    }
-
     /// The class and history of each new row.
     pub fn added(&self) -> &[NewRow] {
         &self.new
@@ -87,26 +85,6 @@ impl<F: Float> Patch<F> {
     pub fn added_values(&self) -> &[F] {
         let start = self.input_rows * self.columns;
         self.buffer.get(start..start + self.new.len() * self.columns).unwrap_or_default()
-    }
-
-    /// The spheres of each round that had any.
-    pub fn spheres(&self) -> &[SphereSet<F>] {
-        &self.spheres
-    }
-
-    /// The role of each input row that was clustered, round after round.
-    pub fn roles(&self) -> &[(RowId, Role)] {
-        &self.roles
-    }
-
-    /// Whose values the new rows of each parent have taken whole, as in a vote on categories.
-    pub fn donations(&self) -> &[Donation] {
-        &self.donations
-    }
-
-    /// Counts, values chosen from the data, and fallbacks.
-    pub fn report(&self) -> &Report {
-        &self.report
     }
 
     /// The number of output rows.

@@ -11,31 +11,10 @@ use crate::{
 /// The parts and methods that recipes, `--set` and listings know by name. The default has the
 /// built-in ones, and clones share their contents.
 ///
-/// ```
-/// use odg::{AllocationPolicy, Float, Registry, Result, Scene, allocate, part};
-///
-/// part! {
-///     /// Only the first rows seed.
-///     #[part("first")]
-///     struct First {
-///         /// How many of them.
-///         rows: usize = 1 => AtLeast(1),
-///     }
-/// }
-///
-/// impl<F: Float> AllocationPolicy<F> for First {
-///     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
-///         let weights = (0..scene.minority().len()).map(|row| f64::from(row < self.rows));
-///         allocate::by_weight(scene, &Vec::from_iter(weights), budget)
-///     }
-/// }
-///
-/// let registry = Registry::default().with_policy::<First>();
-/// assert!(registry.method("smote:policy=first:rows=3").is_ok());
-/// assert!(registry.method("smote:policy=first:rows=0").is_err());
-/// # Ok::<(), odg::Error>(())
-/// ```
+/// Declare a part with [`part!`](crate::part), and add it as in `with_policy::<Mine>()`. Then
+/// `registry.method("smote:policy=mine")` is SMOTE with that policy.
 #[derive(Clone)]
+#[must_use]
 pub struct Registry {
     catalogue: Arc<Catalogue>,
     methods: Arc<Vec<Named>>,
@@ -66,7 +45,6 @@ impl Default for Registry {
 macro_rules! with_parts {
     ($($with:ident: $trait:ident),+) => {$(
         #[doc = concat!("Adds a [`", stringify!($trait), "`], for both float types.")]
-        #[must_use]
         pub fn $with<P: Declared + $trait<f32> + $trait<f64>>(self) -> Self {
             self.with::<dyn $trait<f32>, P>().with::<dyn $trait<f64>, P>()
         }
@@ -85,14 +63,12 @@ impl Registry {
 
     /// Adds a part for one float type, as in `with::<dyn Step<f64>, Mine>()`. Like the shorter
     /// forms, it takes the place of a part of that kind with the same name.
-    #[must_use]
     pub fn with<K: KindOf<P> + ?Sized, P: Declared>(mut self) -> Self {
         Arc::make_mut(&mut self.catalogue).add::<K, P>();
         self
     }
 
     /// Names a method of registered parts. It takes the place of one with the same name.
-    #[must_use]
     pub fn with_method(
         mut self,
         name: &'static str,

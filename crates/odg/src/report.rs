@@ -89,11 +89,8 @@ impl Report {
     /// One sentence for each fallback, naming its class.
     pub fn warnings(&self) -> Vec<String> {
         let sentences = |round: &RoundReport| -> Vec<String> {
-            round
-                .fallbacks
-                .iter()
-                .map(|fallback| format!("class {}: {fallback}", round.class))
-                .collect()
+            let sentence = |fallback| format!("class {}: {fallback}", round.class);
+            round.fallbacks.iter().map(sentence).collect()
         };
         self.rounds.iter().flat_map(sentences).collect()
     }

@@ -24,6 +24,7 @@ use crate::{
 /// # Ok::<(), odg::Error>(())
 /// ```
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Resampler<F> {
     pub(crate) stages: Vec<Stage<F>>,
     seed: Seed,
@@ -75,44 +76,37 @@ impl<F: Float> Resampler<F> {
     }
 
     /// Adds a step, which sees the rows as the earlier ones left them.
-    #[must_use]
     pub fn then(mut self, step: impl Step<F> + 'static) -> Self {
         self.stages.push(Stage { geometry: step.geometry(), step: Arc::new(step) });
         self
     }
 
     /// Sets the seed.
-    #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Seed(seed), ..self }
     }
 
     /// Runs on a pool of this many threads. With 0, the default, it runs on rayon's current pool.
-    #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 
     /// Sets the handle that reports progress and cancels.
-    #[must_use]
     pub fn control(self, control: Control) -> Self {
         Self { control, ..self }
     }
 
     /// Sets how columns are scaled for distances, in all steps so far.
-    #[must_use]
     pub fn scaling(self, scaling: Scaling) -> Self {
         self.in_all_steps(|geometry| geometry.scaling = scaling)
     }
 
     /// Sets the metric in all steps so far.
-    #[must_use]
     pub fn metric(self, metric: Metric) -> Self {
         self.in_all_steps(|geometry| geometry.metric = metric)
     }
 
     /// Sets the index in all steps so far.
-    #[must_use]
     pub fn index(self, index: impl NeighborIndex<F> + 'static) -> Self {
         let index = Arc::new(index);
         self.in_all_steps(|geometry| geometry.index = index.clone())
@@ -140,10 +134,8 @@ impl<F: Float> Resampler<F> {
 
     /// The majority rows that the steps can look at.
     pub fn footprint(&self) -> Footprint {
-        self.stages
-            .iter()
-            .map(|stage| stage.step.footprint())
-            .fold(Footprint::NOTHING, Footprint::and)
+        let footprints = self.stages.iter().map(|stage| stage.step.footprint());
+        footprints.fold(Footprint::NOTHING, Footprint::and)
     }
 
     /// Balances the classes.

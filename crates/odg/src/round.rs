@@ -36,10 +36,9 @@ impl<F: Float> Oversampler<F> {
         let counts = self.policy.allocate(scene, budget)?;
         let total = counts.iter().copied().fold(0, usize::saturating_add);
         if counts.len() != minority.len() || total != budget {
+            let (given, rows) = (counts.len(), minority.len());
             let problem = format!(
-                "gave {} counts that sum to {total}, for {} rows and a budget of {budget}",
-                counts.len(),
-                minority.len()
+                "gave {given} counts that sum to {total}, for {rows} rows and a budget of {budget}"
             );
             return Err(Error::part(self.policy.spec().name, problem));
         }
@@ -65,11 +64,8 @@ impl<F: Float> Oversampler<F> {
             report.roles = Some(roles.iter().map(|&(_, role)| (role, 1)).collect());
             report.drawn = Some(roles.iter().map(|&(_, role)| role).zip(counts).collect());
         }
-        let spheres = scene
-            .spheres_used()
-            .iter()
-            .map(|spheres| SphereSet::new(scene, class, spheres))
-            .collect();
+        let used = scene.spheres_used();
+        let spheres = used.iter().map(|spheres| SphereSet::new(scene, class, spheres)).collect();
         let donations = scene.take_donations();
         Ok((Round { class, rows }, Outcome { class, edits, spheres, roles, donations, report }))
     }

@@ -54,12 +54,10 @@ impl<L: Ord + Debug> Target<L> {
             |label: &L| labels.binary_search(label).map_err(|_| absent(format!("{label:?}")));
         let amount = match &self.amount {
             Amount::Ratio(ratio) => Amount::Ratio(*ratio),
-            Amount::Counts(counts) => Amount::Counts(
-                counts
-                    .iter()
-                    .map(|(label, count)| Ok((number(label)?, *count)))
-                    .collect::<Result<_>>()?,
-            ),
+            Amount::Counts(counts) => {
+                let counts = counts.iter().map(|(label, count)| Ok((number(label)?, *count)));
+                Amount::Counts(counts.collect::<Result<_>>()?)
+            }
         };
         let filtered = self.filtered.as_ref().map(|labels| labels.iter().map(number).collect());
         Ok(Target { amount, filtered: filtered.transpose()? })
@@ -115,11 +113,8 @@ impl Target<usize> {
             Amount::Ratio(ratio) => return check_ratio(*ratio).map(drop),
         };
         for &(class, count) in counts {
-            let size = sizes
-                .get(class)
-                .copied()
-                .filter(|&size| size > 0)
-                .ok_or_else(|| absent(class.to_string()))?;
+            let size = sizes.get(class).copied().filter(|&size| size > 0);
+            let size = size.ok_or_else(|| absent(class.to_string()))?;
             let problem = if count == 0 {
                 "is 0, which would erase the class".to_owned()
             } else if count > size && !effects.contains(&Effect::Grows) {

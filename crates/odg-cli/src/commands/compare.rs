@@ -152,11 +152,8 @@ impl Args {
 
     fn comparison(&self, registry: &Registry) -> anyhow::Result<(Comparison, Vec<Sweep>)> {
         let defaults = if self.sweep.is_some() { &USUAL[..1] } else { &USUAL };
-        let mut methods = self.methods.build(
-            registry,
-            defaults,
-            &[&BASELINES[..], &[Comparison::TUNED]].concat(),
-        )?;
+        let always = [&BASELINES[..], &[Comparison::TUNED]].concat();
+        let mut methods = self.methods.build(registry, defaults, &always)?;
         let mut sweeps = Vec::new();
         if let Some(sweep) = &self.sweep {
             let (key, values) =
@@ -167,15 +164,11 @@ impl Args {
             sweeps.extend(swept.into_iter().map(|(_, sweep)| sweep));
         }
         methods.extend(sweeps.iter().flat_map(Sweep::methods).cloned());
+        let classifiers = self.classifier.iter().map(|name| classifier(name));
         let comparison = Comparison {
             methods,
             tuner: self.methods.lists(Comparison::TUNED).then(Tuner::new).transpose()?,
-            classifiers: self
-                .classifier
-                .iter()
-                .map(|name| classifier(name))
-                .collect::<Result<_, _>>()
-                .map_err(usage)?,
+            classifiers: classifiers.collect::<Result<_, _>>().map_err(usage)?,
             metrics: self.metric.clone(),
             splitter: self.folds.splitter().map_err(usage)?,
             curves: self.report.is_some(),

@@ -44,14 +44,12 @@ impl Findings {
                 (classifier.unwrap_or("all classifiers"), print::grid(&standings.table(), &[]));
             text += &format!("{title}: {over}\n{table}{}\n\n", standings.verdict());
         }
-        let skipped = self.sets().filter(|(_, results)| results.skipped() > 0).map(
-            |(About { name, .. }, results)| {
-                format!(
-                    "{name}: {} folds lacked a class to train or test on, and are left out",
-                    results.skipped()
-                )
-            },
-        );
+        let skipped = self.sets().filter_map(|(About { name, .. }, results)| {
+            let count = Some(results.skipped()).filter(|&count| count > 0)?;
+            Some(format!(
+                "{name}: {count} folds lacked a class to train or test on, and are left out"
+            ))
+        });
         Ok(text + &print::notes(skipped))
     }
 

@@ -74,14 +74,10 @@ fn as_text(typing: &Typing, roles: &[Roles]) -> String {
     let titled = |titles: &[&str], rows: &mut dyn Iterator<Item = Vec<String>>| {
         Vec::from_iter([titles.iter().map(|&title| title.into()).collect()].into_iter().chain(rows))
     };
-    let columns = titled(
-        &["", "column", "kind", "missing", ""],
-        &mut (1..).zip(typing.columns()).map(column_row),
-    );
-    let classes = titled(
-        &["class", "rows", "core", "border", "noise", "clusters", ""],
-        &mut typing.classes().iter().zip(roles).map(class_row),
-    );
+    let mut rows = (1..).zip(typing.columns()).map(column_row);
+    let columns = titled(&["", "column", "kind", "missing", ""], &mut rows);
+    let mut rows = typing.classes().iter().zip(roles).map(class_row);
+    let classes = titled(&["class", "rows", "core", "border", "noise", "clusters", ""], &mut rows);
     let layout = typing.header().layout.as_ref().map_or(String::new(), describe);
     format!(
         "{}, {} columns{layout}\n\n{}\n{}\n{}",
@@ -116,22 +112,14 @@ fn column_row((position, column): (usize, &Column)) -> Vec<String> {
         column.levels.map(|levels| format!("{levels} level{}", if levels == 1 { "" } else { "s" }));
     let detail =
         Vec::from_iter([range, levels, column.reason.clone()].into_iter().flatten()).join("; ");
-    vec![
-        position.to_string(),
-        column.name.clone(),
-        column.kind.to_string(),
-        column.missing.to_string(),
-        detail,
-    ]
+    let Column { name, kind, missing, .. } = column;
+    vec![position.to_string(), name.clone(), kind.to_string(), missing.to_string(), detail]
 }
 
 fn class_row((class, roles): (&Class, &Roles)) -> Vec<String> {
     let clustered = roles.core + roles.border + roles.noise;
     let sample = ((clustered as u64) < class.rows).then(|| format!("in a sample of {clustered}"));
     let counts = [class.rows as usize, roles.core, roles.border, roles.noise, roles.clusters];
-    [class.name.clone()]
-        .into_iter()
-        .chain(counts.map(|count| count.to_string()))
-        .chain(sample)
-        .collect()
+    let counts = counts.map(|count| count.to_string());
+    [class.name.clone()].into_iter().chain(counts).chain(sample).collect()
 }

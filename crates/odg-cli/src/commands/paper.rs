@@ -97,11 +97,9 @@ impl Args {
             .iter()
             .filter(|set| self.only.is_empty() || self.only.iter().any(|name| name == set.name()));
         // A missing file is found before the long work, not after it.
-        let load = |set| {
-            Ok((
-                set,
-                self.load(set).with_context(|| self.folder.join(set.file).display().to_string())?,
-            ))
+        let load = |set: &'static Set| {
+            let path = || self.folder.join(set.file).display().to_string();
+            Ok((set, self.load(set).with_context(path)?))
         };
         let (mut all, mut read) = (Vec::new(), Vec::new());
         for (set, Loaded { data, about }) in
@@ -118,12 +116,8 @@ impl Args {
         let json = |((name, results), about): ((&str, _), _)| {
             Ok((name.to_owned(), Findings { tables: vec![about], results: vec![results] }.json()?))
         };
-        print::out(format!(
-            "{:#}",
-            Value::from(
-                all.into_iter().zip(read).map(json).collect::<anyhow::Result<Map<_, _>>>()?
-            )
-        ))
+        let sets: anyhow::Result<Map<_, _>> = all.into_iter().zip(read).map(json).collect();
+        print::out(format!("{:#}", Value::from(sets?)))
     }
 
     fn load(&self, set: &Set) -> anyhow::Result<Loaded> {
@@ -180,10 +174,8 @@ fn table(title: &str, columns: &[&str], lines: Vec<Vec<String>>) -> String {
         return String::new();
     }
     let heading = ["data", "metric"].iter().chain(columns).map(|name| (*name).to_owned()).collect();
-    format!(
-        "{title}\n{}\n",
-        print::grid(&[vec![heading], lines].concat(), &Vec::from_iter(2..2 + columns.len()))
-    )
+    let numeric = Vec::from_iter(2..2 + columns.len());
+    format!("{title}\n{}\n", print::grid(&[vec![heading], lines].concat(), &numeric))
 }
 
 fn tables(all: &[(&str, Results)]) -> String {

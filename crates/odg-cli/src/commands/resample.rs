@@ -6,7 +6,7 @@ use anyhow::Context;
 use clap::ValueHint;
 use odg::{Method, Registry};
 use odg_table::{Error, Format, Output, Report, stream};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::exit::usage;
 use crate::input::Input;
@@ -46,33 +46,23 @@ pub struct Args {
 impl Args {
     pub fn run(self, registry: &Registry) -> anyhow::Result<()> {
         let method = self.choice.build(registry)?;
-        let (report, streamed) =
-            output::write(&self.output, slice::from_ref(&self.input.path), |sink| {
-                progress::show(|control| {
-                    self.resample(
-                        &method.clone().with_control(control),
-                        self.memory.budget()?,
-                        sink,
-                    )
-                })
-            })?;
+        let inputs = slice::from_ref(&self.input.path);
+        let (report, streamed) = output::write(&self.output, inputs, |sink| {
+            let budget = self.memory.budget()?;
+            progress::show(|control| {
+                self.resample(&method.clone().with_control(control), budget, sink)
+            })
+        })?;
         let text = if self.json {
             let mut summary =
                 json!({ "method": method.name(), "seed": method.seed().0, "streamed": streamed });
-            summary
-                .as_object_mut()
-                .into_iter()
-                .zip(json!(report).as_object())
-                .for_each(|(all, more)| all.extend(more.clone()));
+            if let (Some(all), Value::Object(more)) = (summary.as_object_mut(), json!(report)) {
+                all.extend(more);
+            }
             format!("{summary:#}")
         } else {
-            format!(
-                "{report}\n{}",
-                print::notes(
-                    streamed
-                        .then_some("the table was too large for memory, so it was read in passes")
-                )
-            )
+            let note = "the table was too large for memory, so it was read in passes";
+            format!("{report}\n{}", print::notes(streamed.then_some(note)))
         };
         print::beside(Some(&self.output), text)
     }
@@ -105,10 +95,8 @@ impl Args {
         let typing = typing.map_or_else(|| input.typing(budget, method.control()), Ok)?;
         budget.confine(typing.thread_bytes(), || {
             let report = stream::resample(|| input.reader(), typing, method, budget.0, output);
-            Ok((
-                report.with_context(|| format!("{} to {}", input.name(), self.output.display()))?,
-                true,
-            ))
+            let both = || format!("{} to {}", input.name(), self.output.display());
+            Ok((report.with_context(both)?, true))
         })
     }
 }

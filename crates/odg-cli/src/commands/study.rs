@@ -55,10 +55,8 @@ impl Methods {
         let listed =
             listed.filter(|text| !except.iter().any(|name| name.eq_ignore_ascii_case(text)));
         let defaults = defaults.iter().copied().filter(|_| self.is_empty());
-        let all = listed
-            .chain(defaults)
-            .map(|text| registry.method(text).map_err(usage))
-            .chain(self.recipe.iter().map(|path| method::from_file(path, registry)));
+        let named = listed.chain(defaults).map(|text| registry.method(text).map_err(usage));
+        let all = named.chain(self.recipe.iter().map(|path| method::from_file(path, registry)));
         let mut methods = all.collect::<anyhow::Result<Vec<_>>>()?;
         for (key, value) in &self.set {
             for (position, changed) in

@@ -22,16 +22,27 @@ const SHARED_NEIGHBORS: usize = 7;
 /// assert_eq!(Tree::default().predict(&task)?.values(), [0.0, 1.0]);
 /// # Ok::<(), odg_core::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Debug, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Task<'a> {
+    /// The training rows.
+    #[field(copy)]
     train: Matrix<'a, f64>,
+    /// The class of each training row.
     classes: &'a [u32],
+    /// The number of classes. Some may have no training row.
     class_count: usize,
+    /// The weight of each training row, unless all are 1.
     weights: Option<&'a [f64]>,
+    /// The rows to predict.
+    #[field(copy)]
     test: Matrix<'a, f64>,
+    #[field(skip)]
     ranges: Ranges,
+    /// What a long fit should check for cancellation.
     control: Control,
     /// The deepest search so far, and its depth.
+    #[field(skip)]
     neighbors: RefCell<Option<(usize, Lists)>>,
 }
 
@@ -69,36 +80,6 @@ impl<'a> Task<'a> {
     #[must_use]
     pub fn controlled(self, control: &Control) -> Self {
         Self { control: control.silent(), ..self }
-    }
-
-    /// The training rows.
-    pub fn train(&self) -> Matrix<'a, f64> {
-        self.train
-    }
-
-    /// The class of each training row.
-    pub fn classes(&self) -> &'a [u32] {
-        self.classes
-    }
-
-    /// The number of classes. Some may have no training row.
-    pub fn class_count(&self) -> usize {
-        self.class_count
-    }
-
-    /// The weight of each training row, unless all are 1.
-    pub fn weights(&self) -> Option<&'a [f64]> {
-        self.weights
-    }
-
-    /// The rows to predict.
-    pub fn test(&self) -> Matrix<'a, f64> {
-        self.test
-    }
-
-    /// What a long fit should check for cancellation.
-    pub fn control(&self) -> &Control {
-        &self.control
     }
 
     /// Each test row's `k` nearest training rows. Classifiers share one search.

@@ -157,20 +157,16 @@ impl Comparison {
         let values = pairs.clone().map(|(&metric, answer)| answer.score(metric, positive));
         let ranked = pairs.clone().find(|(metric, _)| !metric.judges_decisions());
         let drawn = ranked.map_or(&answers[0], |(_, answer)| answer);
-        Ok((
-            values.collect::<Result<_>>()?,
-            self.curves.then(|| Curves::of(drawn, positive)).transpose()?,
-        ))
+        let curves = self.curves.then(|| Curves::of(drawn, positive));
+        Ok((values.collect::<Result<_>>()?, curves.transpose()?))
     }
 }
 
 /// The answers of all folds, as if they were one.
 fn pool(folds: Vec<Vec<Answers>>) -> Vec<Answers> {
     let append = |mut all: Vec<Answers>, fold: Vec<Answers>| {
-        all.iter_mut()
-            .flatten()
-            .zip(fold.iter().flatten())
-            .for_each(|(all, part)| all.append(part));
+        let cells = all.iter_mut().flatten().zip(fold.iter().flatten());
+        cells.for_each(|(all, part)| all.append(part));
         all
     };
     folds.into_iter().reduce(append).unwrap_or_default()

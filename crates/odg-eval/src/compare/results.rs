@@ -14,46 +14,27 @@ pub struct Cell {
 }
 
 /// The scores of a [`Comparison`](crate::Comparison) on one data set.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Results {
+    /// The methods' names, the [baselines](crate::BASELINES) first.
     pub(super) methods: Vec<String>,
+    /// The classifiers' names.
     pub(super) classifiers: Vec<String>,
+    /// The metrics.
     pub(super) metrics: Vec<Metric>,
-    /// By method, then by classifier.
+    /// The cells, by method and then by classifier.
     pub(super) cells: Vec<Vec<Cell>>,
+    #[field(skip)]
     pub(super) overlap: f64,
+    /// The folds that were left out, because they lacked the classes to learn or to score.
     pub(super) skipped: usize,
 }
 
 impl Results {
-    /// The methods' names, the [baselines](crate::BASELINES) first.
-    pub fn methods(&self) -> &[String] {
-        &self.methods
-    }
-
-    /// The classifiers' names.
-    pub fn classifiers(&self) -> &[String] {
-        &self.classifiers
-    }
-
-    /// The metrics.
-    pub fn metrics(&self) -> &[Metric] {
-        &self.metrics
-    }
-
-    /// The cells, by method and then by classifier.
-    pub fn cells(&self) -> &[Vec<Cell>] {
-        &self.cells
-    }
-
     /// The number of scores behind each mean. Pooled folds give one.
     pub fn folds(&self) -> usize {
         self.cells[0][0].folds[0].len()
-    }
-
-    /// The folds that were left out, because they lacked the classes to learn or to score.
-    pub fn skipped(&self) -> usize {
-        self.skipped
     }
 
     /// The methods ranked over the folds, for the classifier called `classifier` or for all.

@@ -171,25 +171,17 @@ impl Tuner {
             .iter()
             .try_for_each(|&amount| Limits::Between(0.0, 1.0).check("amount", amount).map(drop))?;
         if self.budget < Self::MIN_BUDGET {
-            return Err(Error::parameter(
-                "budget",
-                format!("at least {}", Self::MIN_BUDGET),
-                self.budget,
-            ));
+            return Err(Error::parameter("budget", Limits::AtLeast(Self::MIN_BUDGET), self.budget));
         }
-        Ok(Selection::new(
-            candidates::candidates(&self.methods, &self.amounts, counts)?,
-            self.budget,
-        ))
+        let candidates = candidates::candidates(&self.methods, &self.amounts, counts)?;
+        Ok(Selection::new(candidates, self.budget))
     }
 
     /// A selection that sees the training rows of `fold` alone.
     fn select<J: Scorer>(&self, fold: &Fold<'_>, scorer: &mut J) -> Result<Selection, J::Error> {
         let mut selection = self.prepare(&fold.counts)?;
-        selection.run(
-            Folds::within(fold, selection::splitter(fold.data, &fold.train_rows)?).ok(),
-            scorer,
-        )?;
+        let splitter = selection::splitter(fold.data, &fold.train_rows)?;
+        selection.run(Folds::within(fold, splitter).ok(), scorer)?;
         Ok(selection)
     }
 

@@ -97,11 +97,8 @@ impl Selection {
         self.fits += scores.len();
         let owners =
             entries.iter().flat_map(|entry| entry.objectives.iter().map(|&o| (entry.candidate, o)));
-        Ok(owners
-            .cycle()
-            .zip(scores)
-            .map(|((candidate, o), score)| (candidate, o, score))
-            .collect())
+        let scored = owners.cycle().zip(scores);
+        Ok(scored.map(|((candidate, outer), score)| (candidate, outer, score)).collect())
     }
 
     pub fn winner(&self, objective: usize) -> Result<usize> {

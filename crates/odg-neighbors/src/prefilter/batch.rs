@@ -119,17 +119,8 @@ impl Batch {
         let Self { queries, limits, row_limits, passes, rounded, .. } = self;
         let (limits, groups) = (&limits[..packed.div_ceil(QUERIES)], count.div_ceil(ROWS));
         passes.resize(passes.len().max(limits.len() * groups), [0; QUERIES]);
-        kernel.run(
-            Task {
-                lines: rounded.len(),
-                shift: threshold_scale.shift,
-                rows,
-                row_limits,
-                queries,
-                limits,
-            },
-            passes,
-        );
+        let (lines, shift) = (rounded.len(), threshold_scale.shift);
+        kernel.run(Task { lines, shift, rows, row_limits, queries, limits }, passes);
         let present = u32::MAX >> (groups * ROWS - count);
         passes.chunks_exact_mut(groups).map(move |passes| {
             passes[groups - 1] = passes[groups - 1].map(|bits| bits & present);

@@ -113,13 +113,9 @@ impl Prefilter {
                 for slots in slots.chunks(Batch::CAPACITY) {
                     let row_bounds = mirror.as_ref().map(|mirror| &mirror.bounds()[..rows.len()]);
                     batch.pack(slots, screen, collector.bounds(), row_bounds, threshold_scale);
-                    let passes = batch.run(
-                        self.kernel,
-                        &self.rows,
-                        rows.len(),
-                        slots.len(),
-                        threshold_scale,
-                    );
+                    let (points, queries) = (rows.len(), slots.len());
+                    let passes =
+                        batch.run(self.kernel, &self.rows, points, queries, threshold_scale);
                     for (slots, passes) in slots.chunks(QUERIES).zip(passes) {
                         if passes.as_flattened().iter().fold(0, |any, bits| any | bits) == 0 {
                             continue;

@@ -93,10 +93,8 @@ fn sign(text: &str) -> (bool, &str) {
 fn is_grouped(whole: &str, group: char) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let mut parts = whole.split(group);
-    parts
-        .next()
-        .is_some_and(|first| first.len() <= 3 && is_digits(first) && !first.starts_with('0'))
-        && parts.all(|part| part.len() == 3 && is_digits(part))
+    let leads = |first: &str| first.len() <= 3 && is_digits(first) && !first.starts_with('0');
+    parts.next().is_some_and(leads) && parts.all(|part| part.len() == 3 && is_digits(part))
 }
 
 /// Appends `plain`, a number as Rust prints it, with the given mark and style.

@@ -59,14 +59,9 @@ impl Pattern {
             Some(day) => NaiveDate::from_yo_opt(year.unwrap_or(1970), day),
             None => NaiveDate::from_ymd_opt(year.unwrap_or(1970), month, day),
         };
-        let [half, hour, minute, second, nanos] = [
-            fields.hour_div_12(),
-            fields.hour_mod_12(),
-            fields.minute(),
-            fields.second(),
-            fields.nanosecond(),
-        ]
-        .map(Option::unwrap_or_default);
+        let [half, hour] = [fields.hour_div_12(), fields.hour_mod_12()].map(|n| n.unwrap_or(0));
+        let rest_of_time = [fields.minute(), fields.second(), fields.nanosecond()];
+        let [minute, second, nanos] = rest_of_time.map(Option::unwrap_or_default);
         let local = date?.and_hms_nano_opt(12 * half + hour, minute, second, nanos)?;
         let offset = i64::from(fields.offset().unwrap_or(0)) * 1_000_000;
         let not_timestamp = fields.offset().is_some() || year.is_none() || !rest.is_empty();

@@ -70,11 +70,8 @@ impl ColumnProfile {
         let lists_levels = profiler.usages[column] == Usage::Categorical
             || matches!(declared.content, Content::Text | Content::Levels);
         let spellings = lists_levels.then(|| Spellings::of(&array())).transpose()?;
-        let cells = Vec::from_iter(
-            spellings
-                .iter()
-                .flat_map(|spellings| trimmed(&spellings.texts).zip(spellings.counts())),
-        );
+        let counted = spellings.iter().flat_map(|of| trimmed(&of.texts).zip(of.counts()));
+        let cells = Vec::from_iter(counted);
         let is_flag = |cell| declared.gaps.is_missing(cell) || boolean(cell).is_some();
         let (mut profile, values) = match (&declared.content, chunk.grid()) {
             (Content::Levels, _) => (Self::default(), None),

@@ -182,10 +182,8 @@ impl Reader {
 
     /// Reads all the rows.
     pub fn into_table(self, control: &Control) -> Result<Table> {
-        Table::from_chunks(
-            self.header.clone(),
-            self.watched("reading", control).collect::<Result<_>>()?,
-        )
+        let header = self.header.clone();
+        Table::from_chunks(header, self.watched("reading", control).collect::<Result<_>>()?)
     }
 }
 

@@ -88,11 +88,8 @@ impl Source {
             (metadata.metadata().num_row_groups(), metadata.schema().fields().iter());
         // A batch from two row groups would get a new dictionary, without the levels' order.
         let has_levels = fields.any(|field| matches!(field.data_type(), DataType::Dictionary(..)));
-        let runs = parallel::blocks(
-            groups,
-            if has_levels || metadata.schema().fields().len() > WIDE { 1 } else { groups.max(1) },
-        )
-        .collect();
+        let one_by_one = has_levels || metadata.schema().fields().len() > WIDE;
+        let runs = parallel::blocks(groups, if one_by_one { 1 } else { groups.max(1) }).collect();
         let source = Self { storage, metadata, runs };
         let retype =
             Retype { int96_as_micros: !source.has_int96_nanoseconds()?, wide_keys: has_siblings };
@@ -249,10 +246,8 @@ impl ParquetChunks {
             let columns =
                 Vec::from_iter(parts.iter().flatten().flat_map(|part| part.columns()).cloned());
             if !columns.is_empty() {
-                return Ok(Some(Chunk::new(
-                    RecordBatch::try_new(self.schema.clone(), columns)?,
-                    0,
-                )));
+                let batch = RecordBatch::try_new(self.schema.clone(), columns)?;
+                return Ok(Some(Chunk::new(batch, 0)));
             }
             self.shares.clear();
             match source.runs.pop_front() {

@@ -33,11 +33,8 @@ use crate::{Error, Options, Output, Profile, Profiler, Reader, Report, Result, T
 /// The first pass: types the columns and counts the classes.
 pub fn typing(reader: Reader, options: &Options, control: &Control) -> Result<Typing> {
     let (profiler, mut profile) = (Profiler::new(reader.header(), options)?, Profile::default());
-    pipeline::run(
-        reader.watched("typing", control),
-        |chunk| profiler.profile(&chunk),
-        |part| profile.merge(part),
-    )?;
+    let chunks = reader.watched("typing", control);
+    pipeline::run(chunks, |chunk| profiler.profile(&chunk), |part| profile.merge(part))?;
     profiler.typing(&profile)
 }
 

@@ -87,11 +87,8 @@ pub(super) fn find(profiler: &Profiler, profile: &Profile) -> Result<Option<(Lab
         return Err(Error::OneSpelling { column, class: only.name.clone(), other: other.clone() });
     }
     let spellings = classes.iter().zip(0..).flat_map(|(class, number)| {
-        class
-            .variants
-            .iter()
-            .chain([&class.name])
-            .map(move |spelling| (trim(spelling).to_owned(), number))
+        let spellings = class.variants.iter().chain([&class.name]);
+        spellings.map(move |spelling| (trim(spelling).to_owned(), number))
     });
     Ok(Some((Label { column: position, numbers: spellings.collect() }, classes)))
 }

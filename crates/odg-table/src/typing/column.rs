@@ -133,8 +133,6 @@ pub(super) fn free_floats(columns: &mut [Column], header: &Header) {
         columns.iter().zip(header.schema.fields()).filter(|(column, _)| column.kind.is_feature());
     let limits = features.map(limit).collect::<Option<Vec<_>>>().unwrap_or_default();
     let features = columns.iter_mut().filter(|column| column.kind.is_feature());
-    features
-        .filter_map(|column| column.quantity.as_mut())
-        .zip(limits)
-        .for_each(|(quantity, limit)| quantity.unbind(limit));
+    let quantities = features.filter_map(|column| column.quantity.as_mut());
+    quantities.zip(limits).for_each(|(quantity, limit)| quantity.unbind(limit));
 }

@@ -188,10 +188,8 @@ impl Evidence<'_> {
             Ok(Cells::Quantities(quantity)) => match quantity.kind {
                 Kind::Integer if self.holds_amounts() => {
                     let names_rows = is_counter() || (named_as_code && self.nearly_all_differ(1.0));
-                    (
-                        Kind::Integer,
-                        (names_rows && !self.is_named_numeric()).then_some(DECLARED_NUMERIC),
-                    )
+                    let is_doubtful = names_rows && !self.is_named_numeric();
+                    (Kind::Integer, is_doubtful.then_some(DECLARED_NUMERIC))
                 }
                 Kind::Integer if named_as_code => self.levels(Some("its name is that of a code")),
                 Kind::Integer if is_counter() => (Kind::Identifier, Some(COUNTER)),

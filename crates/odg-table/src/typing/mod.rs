@@ -25,17 +25,26 @@ use crate::{Chunk, Error, Header, Profile, Profiler, Result, Sheet};
 const ENOUGH_TO_JUDGE: u64 = 10;
 
 /// How a table's rows become rows of a matrix, and back.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Typing {
+    /// The columns, and the layout of a text file.
     header: Header,
+    /// The number of rows in the table.
     rows: u64,
     /// The memory that the cells of a row take, on average.
+    #[field(skip)]
     pub(crate) row_bytes: u64,
+    /// How each column is read.
     columns: Vec<Column>,
+    /// The classes, by number.
     classes: Vec<Class>,
+    #[field(skip)]
     label: Option<Label>,
     /// The positions of the columns that are features.
+    #[field(skip)]
     features: Vec<usize>,
+    /// Turns [`Self::features`] into rows of the matrix.
     encoder: Encoder,
 }
 
@@ -63,26 +72,6 @@ impl Profiler {
 }
 
 impl Typing {
-    /// The columns, and the layout of a text file.
-    pub fn header(&self) -> &Header {
-        &self.header
-    }
-
-    /// The number of rows in the table.
-    pub fn rows(&self) -> u64 {
-        self.rows
-    }
-
-    /// How each column is read.
-    pub fn columns(&self) -> &[Column] {
-        &self.columns
-    }
-
-    /// The classes, by number.
-    pub fn classes(&self) -> &[Class] {
-        &self.classes
-    }
-
     /// The name of each class, by number.
     pub fn class_names(&self) -> Vec<String> {
         self.classes.iter().map(|class| class.name.clone()).collect()
@@ -91,11 +80,6 @@ impl Typing {
     /// The number of rows in each class.
     pub fn class_sizes(&self) -> Vec<usize> {
         self.classes.iter().map(|class| class.rows as usize).collect()
-    }
-
-    /// Turns [`Self::features`] into rows of the matrix.
-    pub fn encoder(&self) -> &Encoder {
-        &self.encoder
     }
 
     /// The columns of `chunk` that distances are measured on.

@@ -129,10 +129,8 @@ impl Quantity {
         array: impl FnOnce() -> ArrayRef,
         parsed: Option<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        let as_profiled = self
-            .spelling
-            .as_ref()
-            .is_none_or(|text| text.notation == Notation::Number(Mark::Point));
+        let plain = Notation::Number(Mark::Point);
+        let as_profiled = self.spelling.as_ref().is_none_or(|text| text.notation == plain);
         let mut values = parsed.filter(|_| as_profiled).map_or_else(|| self.ticks(&array()), Ok)?;
         if self.compact {
             values.iter_mut().for_each(|value| *value = compact::days(*value).unwrap_or(f64::NAN));

@@ -139,10 +139,8 @@ impl LevelWriter {
         }
         let width = self.codes.len().max(2).next_power_of_two().ilog2();
         page.push(width as u8);
-        page.extend(bit_packed(
-            &Vec::from_iter(rows.iter().copied().filter(|&code| code != NULL)),
-            width,
-        ));
+        let codes = Vec::from_iter(rows.iter().copied().filter(|&code| code != NULL));
+        page.extend(bit_packed(&codes, width));
         page
     }
 }

@@ -20,15 +20,14 @@ impl<F: Float> Draft<'_, F> {
         }
         self.moved.retain(|id, _| self.removed.binary_search(id).is_err());
 
-        let mut classes: Vec<ClassReport> =
-            (self.data.names.iter().zip(&self.data.sizes).zip(self.sizes))
-                .map(|((name, &before), after)| ClassReport {
-                    class: name.clone(),
-                    before,
-                    after,
-                    ..Default::default()
-                })
-                .collect();
+        let report = |((class, &before), after): ((&String, _), _)| ClassReport {
+            class: class.clone(),
+            before,
+            after,
+            ..Default::default()
+        };
+        let sizes = self.data.names.iter().zip(&self.data.sizes).zip(self.sizes);
+        let mut classes = Vec::from_iter(sizes.map(report));
         let class_of = |id: &RowId| self.data.classes[*id as usize] as usize;
         self.moved.keys().for_each(|id| classes[class_of(id)].moved += 1);
         self.removed.iter().for_each(|id| classes[class_of(id)].removed += 1);

@@ -172,10 +172,8 @@ impl<'a, F: Float> Draft<'a, F> {
         for (class, loss) in losses.iter_mut().enumerate().filter(|(_, loss)| **loss > 0) {
             if *loss == self.sizes[class] {
                 *loss = 0;
-                self.report(
-                    class,
-                    RoundReport { fallbacks: vec![Fallback::ClassKept], ..Default::default() },
-                );
+                let fallbacks = vec![Fallback::ClassKept];
+                self.report(class, RoundReport { fallbacks, ..Default::default() });
             }
             self.sizes[class] -= *loss;
         }
@@ -259,11 +257,8 @@ impl<'a, F: Float> Draft<'a, F> {
 
         let (written, blank) = self.buffer.split_at_mut_checked(end).unwrap_or_default();
         let matrix = if self.holds_input { Matrix::new(written, columns)? } else { input };
-        let points = self
-            .index
-            .present
-            .as_ref()
-            .map_or(Ok(matrix.into()), |ids| Points::select(matrix, ids))?;
+        let present = self.index.present.as_ref();
+        let points = present.map_or(Ok(matrix.into()), |ids| Points::select(matrix, ids))?;
         let Index { classes, members, .. } = &self.index;
         let view = View { points, classes, members, attributes: &self.data.attributes };
         Ok((view, &mut blank[..rows * columns], &mut self.new[first..]))

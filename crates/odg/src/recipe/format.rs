@@ -100,10 +100,8 @@ fn inline(value: &Value) -> toml::Value {
         Value::Part(part) if part.params.is_empty() => part.name.as_str().into(),
         Value::Part(part) => {
             let params = part.params.iter().map(|(key, value)| (key.clone(), inline(value)));
-            Table::from_iter(
-                [(NAME_KEY.to_owned(), part.name.as_str().into())].into_iter().chain(params),
-            )
-            .into()
+            let name = (NAME_KEY.to_owned(), part.name.as_str().into());
+            Table::from_iter([name].into_iter().chain(params)).into()
         }
     }
 }

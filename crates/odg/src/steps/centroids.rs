@@ -18,17 +18,10 @@ part! {
     /// Replaces rows by k-means centres.
     ///
     /// As in imbalanced-learn, but large classes are fitted on a sample of 64 rows per centre.
-    #[part("cluster-centroids")]
+    #[part("cluster-centroids", new)]
     pub struct ClusterCentroids {
         /// Soft keeps the centres, and hard the rows nearest to them.
         voting: Voting = Voting::Soft,
-    }
-}
-
-impl ClusterCentroids {
-    /// Keeps the centres themselves, or the rows nearest to them.
-    pub fn new(voting: Voting) -> Self {
-        Self { voting }
     }
 }
 
@@ -42,10 +35,8 @@ impl<F: Float> Step<F> for ClusterCentroids {
             let centres = KMeans::new(kept)?
                 .centroids(rows, job.context, job.seed.child(class as u64))?
                 .centres;
-            let nearest = job
-                .context
-                .searcher(rows)?
-                .nearest(Matrix::new(&centres, rows.columns())?.into(), 1)?;
+            let queries = Matrix::new(&centres, rows.columns())?.into();
+            let nearest = job.context.searcher(rows)?.nearest(queries, 1)?;
             let parents = rows.ids(nearest.iter().flatten().map(|hit| hit.row as usize));
             Ok(match self.voting {
                 Voting::Soft => Replacement::New(centres, parents),

@@ -55,12 +55,8 @@ impl<F: Float> Step<F> for Enn {
         let is_filtered = self.classes.classes(draft.sizes(), job.target);
         let view = draft.view()?;
         let (points, class_of) = (view.points, |id: RowId| view.classes[id as usize]);
-        let judged = view
-            .members
-            .iter()
-            .zip(&is_filtered)
-            .filter(|(_, filtered)| **filtered)
-            .map(|(ids, _)| ids);
+        let members = view.members.iter().zip(&is_filtered);
+        let judged = members.filter_map(|(ids, filtered)| filtered.then_some(ids));
         // A search of all rows uses each distance twice, so it is no dearer than one of half.
         let few: Option<Vec<RowId>> = (2 * judged.clone().map(Vec::len).sum::<usize>()
             < points.len())

@@ -6,17 +6,10 @@ use crate::{Draft, Effect, Job, Step, Streamed};
 
 part! {
     /// Keeps a random sample of each class that is too large.
-    #[part("random-under", footprint = |_| Footprint::NOTHING)]
+    #[part("random-under", new, footprint = |_| Footprint::NOTHING)]
     pub struct RandomUnder {
         /// Whether a row can be drawn again. Its further copies are new rows.
         replacement: bool = false,
-    }
-}
-
-impl RandomUnder {
-    /// Samples with or without replacement.
-    pub fn new(replacement: bool) -> Self {
-        Self { replacement }
     }
 }
 

@@ -10,17 +10,10 @@ part! {
     ///
     /// Two rows of different classes that are each other's nearest form a link (Tomek, 1976). Only
     /// ends in a filtered class go, and no class is emptied.
-    #[part("tomek")]
+    #[part("tomek", new)]
     pub struct TomekLinks {
         /// The classes to filter.
         classes: Filtered = Filtered::NotMinority,
-    }
-}
-
-impl TomekLinks {
-    /// Filters these classes.
-    pub fn new(classes: Filtered) -> Self {
-        Self { classes }
     }
 }
 

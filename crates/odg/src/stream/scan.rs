@@ -127,22 +127,16 @@ impl<F: Float> CandidateScan<F> {
     /// Drops the candidates that can no longer matter, as is worth doing before they are sent on.
     pub fn thin(&self, candidates: &mut Candidates<F>) -> Result<()> {
         self.check(candidates)?;
-        candidates
-            .keys
-            .iter_mut()
-            .zip(&self.kept)
-            .for_each(|(keys, &kept)| keep_lowest(keys, kept));
+        let classes = candidates.keys.iter_mut().zip(&self.kept);
+        classes.for_each(|(keys, &kept)| keep_lowest(keys, kept));
         self.admit(candidates)?;
         if candidates.rows() == 0 {
             return Ok(());
         }
         // Ties go to the earlier row, so the rows must be in the order of the input.
         candidates.near.keep(|_, _| true);
-        let (context, queries, near) = (
-            self.minority.context(),
-            Points::select(self.minority.rows.matrix()?, &self.queries)?,
-            candidates.near.matrix()?.into(),
-        );
+        let queries = Points::select(self.minority.rows.matrix()?, &self.queries)?;
+        let (context, near) = (self.minority.context(), candidates.near.matrix()?.into());
         let searcher = context.searcher(near)?;
         let mut bounds = vec![SETTLED; queries.len()];
         let flags = Flags::new(near.len());
@@ -180,11 +174,8 @@ impl<F: Float> CandidateScan<F> {
     fn flag_within(&self, searcher: &dyn Searcher<F>, bounds: &[f64], flags: &Flags) -> Result<()> {
         let open = self.queries.iter().zip(bounds).filter(|(_, bound)| **bound != SETTLED);
         let (ids, bounds): (Vec<RowId>, Vec<f64>) = open.unzip();
-        searcher.visit_within(
-            Points::select(self.minority.rows.matrix()?, &ids)?,
-            &bounds,
-            &|_, hit| flags.set(hit.row as usize),
-        )
+        let queries = Points::select(self.minority.rows.matrix()?, &ids)?;
+        searcher.visit_within(queries, &bounds, &|_, hit| flags.set(hit.row as usize))
     }
 
     /// Keeps those of the waiting rows that are within the bounds so far.

@@ -9,6 +9,7 @@ use crate::{Resampler, Streamed};
 /// The first pass: class sizes, column ranges, and the rows of every class that is small enough.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
 pub struct ClassStatistics<F> {
     pub(super) sizes: Vec<usize>,
     pub(super) names: Vec<String>,
@@ -65,13 +66,11 @@ impl<F: Float> ClassStatistics<F> {
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.
-    #[must_use]
     pub fn with_names(self, names: &[String]) -> Self {
         Self { names: names.to_vec(), ..self }
     }
 
     /// Says which columns encode which attribute of a table. It is not serialised.
-    #[must_use]
     pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
         Self { attributes, ..self }
     }
@@ -89,10 +88,8 @@ impl<F: Float> ClassStatistics<F> {
             self.count(run[0] as usize, run.len());
         }
         let holds: Vec<bool> = (0..self.sizes.len()).map(|class| self.holds(class)).collect();
-        self.held.take(
-            chunk,
-            (0..chunk.classes.len()).filter(|&row| holds[chunk.classes[row] as usize]).collect(),
-        );
+        let rows = (0..chunk.classes.len()).filter(|&row| holds[chunk.classes[row] as usize]);
+        self.held.take(chunk, rows.collect());
         self.let_go()
     }
 

@@ -73,10 +73,8 @@ pub(super) fn read<'a>(
                 (Some(Token::Quoted(word)), length + 2)
             }
             Some(_) => {
-                let length = rest
-                    .char_indices()
-                    .find(|&next| ends_word(rest, next))
-                    .map_or(rest.len(), |(at, _)| at);
+                let end = rest.char_indices().find(|&next| ends_word(rest, next));
+                let length = end.map_or(rest.len(), |(at, _)| at);
                 (Some(Token::Bare(rest[..length].trim_end_matches(is_blank))), length)
             }
         };
