@@ -27,7 +27,7 @@ impl ByRole {
         Self::default().k(k)
     }
 
-    /// The share of the budget for noise rows that make up the share `r` of the minority.
+    /// The noise rows' share of the budget, given that they are the fraction `r` of the minority.
     fn noise_share(&self, r: f64) -> f64 {
         let t = self.noise_ratio;
         match r {

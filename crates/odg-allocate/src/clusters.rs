@@ -67,7 +67,7 @@ impl<F: Float> AllocationPolicy<F> for BySparsity {
             .map(|(members, &majority)| (members, majority, self.log_sparsity(scene, members)))
             .filter(|(.., sparsity)| sparsity.is_finite())
             .collect();
-        // If no cluster is both large and safe, large ones come first: a small one may be outliers.
+        // If no cluster is both large and mostly minority, prefer large: small may be outliers.
         let merit = |own: usize, others: usize| {
             (own > self.k, own as f64 >= self.min_share * (own + others) as f64)
         };

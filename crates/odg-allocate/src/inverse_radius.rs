@@ -18,7 +18,7 @@ impl<F: Float> AllocationPolicy<F> for InverseRadius {
     fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
         let spheres = scene.spheres(self.reach)?;
         let radii = spheres.radii.iter().map(|radius| radius.filter(|&radius| radius > 0.0));
-        // Relative to the smallest radius, no weight can overflow.
+        // Weights are taken relative to the smallest radius, so that none can overflow.
         let smallest = radii.clone().flatten().fold(f64::INFINITY, f64::min);
         let weights: Vec<f64> = radii.map(|radius| radius.map_or(0.0, |r| smallest / r)).collect();
         by_weight(scene, &weights, budget)

@@ -7,11 +7,11 @@ use odg_scene::{Context, Hit, Scene, Searcher, Sphere, reduce_hits};
 /// Radii within one band differ by at most this factor.
 const BAND_RATIO: f64 = 1.25;
 
-/// The spheres, as a whole and in bands of similar radii.
+/// The spheres, sorted by radius and grouped into bands of similar radii.
 pub(crate) struct Bands {
     centres: Vec<RowId>,
     radii: Vec<f64>,
-    /// The spheres' numbers, in the same order: by radius.
+    /// Each sphere's index in the original list, sorted by radius like the fields above.
     numbers: Vec<usize>,
     bands: Vec<std::ops::Range<usize>>,
 }
@@ -32,7 +32,7 @@ impl Bands {
     }
 }
 
-/// Finds the spheres that hold each of some points, in time that follows the number of points.
+/// Finds the spheres that contain given points, in time that scales with the number of points.
 pub(crate) struct ContainingSpheres<'a, F> {
     spheres: &'a Bands,
     centres: Points<'a, F>,
@@ -47,7 +47,7 @@ impl<'a, F: Float> ContainingSpheres<'a, F> {
         Ok(Self { spheres, centres, context: scene.context(), searchers })
     }
 
-    /// What `reduce` makes of the numbers of the spheres that hold each point, in rising order.
+    /// Calls `reduce` for each point with the sorted indices of the spheres that contain it.
     pub fn map<U: Send>(
         &self,
         points: Points<'_, F>,
@@ -63,7 +63,7 @@ impl<'a, F: Float> ContainingSpheres<'a, F> {
         })
     }
 
-    /// Visits each pair of a point and the number of a sphere that holds it.
+    /// Calls `visit(point, sphere)` for each sphere that contains a point.
     fn find(&self, points: Points<'_, F>, visit: &(dyn Fn(usize, u32) + Sync)) -> Result<()> {
         let Bands { centres, radii, numbers, bands } = self.spheres;
         let record = |sphere: usize, Hit { row, distance }| {

@@ -1,7 +1,7 @@
 use odg_core::Metric;
 
-/// How far along the ray `start + t·direction` it last leaves a sphere around the origin.
-/// `direction` has length 1 in the metric. For a ray that misses, the result is of no meaning.
+/// The `t` at which the ray `start + t·direction` leaves a sphere centred on the origin.
+/// `direction` has length 1 in the metric. The result is meaningless if the ray misses the sphere.
 pub(crate) fn exit_time(metric: Metric, start: &[f64], direction: &[f64], radius: f64) -> f64 {
     let ray = || start.iter().zip(direction);
     match metric {

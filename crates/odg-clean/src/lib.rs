@@ -20,7 +20,7 @@ pub use {odg_core, odg_scene};
 /// Edits the majority rows around a minority.
 #[auto_impl::auto_impl(Arc)]
 pub trait MajorityCleaner<F: Float>: Part {
-    /// The edits. They may name only majority rows.
+    /// Returns the rows to move and to remove, which must all be majority rows.
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>>;
 }
 
@@ -29,7 +29,7 @@ pub trait MajorityCleaner<F: Float>: Part {
 pub struct Edits<F> {
     /// The rows that move, each with its new values.
     pub moved: Vec<(RowId, Vec<F>)>,
-    /// The rows that go.
+    /// The rows to remove.
     pub removed: Vec<RowId>,
 }
 

@@ -22,8 +22,8 @@ part! {
     }
 }
 
-/// Rows stop this share of the radius beyond a surface, so that they are still outside when
-/// someone measures with other rounding.
+/// Rows stop this fraction of the radius beyond a sphere's surface, so that they are still outside
+/// when the distance is computed with different rounding.
 const CLEARANCE: f64 = 1e-11;
 
 impl<F: Float> MajorityCleaner<F> for Push {
@@ -56,7 +56,7 @@ impl<F: Float> MajorityCleaner<F> for Push {
     }
 }
 
-/// A row on its way out. Lengths are normalised.
+/// A row that is being pushed out of the spheres along a ray. Lengths are normalised.
 struct Walker<F> {
     id: RowId,
     direction: Vec<f64>,
@@ -81,7 +81,7 @@ impl<F: Float> Walker<F> {
         Self { id, direction, walked: 0.0, nudge, values: scene.matrix().row(id).to_vec() }
     }
 
-    /// Walks on until the stored values are outside all the spheres that held them.
+    /// Moves the row along its ray until its stored values are outside all the `inside` spheres.
     fn advance(&mut self, scene: &Scene<'_, F>, spheres: &[Sphere], inside: &[u32]) -> Result<()> {
         let (space, origin) = (scene.space(), scene.matrix().row(self.id));
         let containing = || inside.iter().map(|&number| &spheres[number as usize]);
@@ -93,7 +93,7 @@ impl<F: Float> Walker<F> {
             let radius = sphere.radius / space.unit() * (1.0 + CLEARANCE);
             let ray = reached.iter_mut().zip(&start).zip(&self.direction);
             ray.for_each(|((reached, start), step)| *reached = start + self.walked * step);
-            // A sphere is convex, so one that the row has left is behind it for good.
+            // A sphere is convex, so the ray cannot re-enter one that the row has left.
             if space.norm(&reached) <= radius {
                 let exit = exit_time(space.metric(), &start, &self.direction, radius);
                 self.walked = self.walked.max(exit);

@@ -31,18 +31,18 @@ impl<F: Float> MajorityCleaner<F> for SummedPush {
     }
 }
 
-/// An majority row inside at least one sphere.
+/// A majority row inside at least one sphere.
 pub(crate) struct EnclosedRow<'a> {
     pub id: RowId,
-    /// The distinct spheres that hold it.
+    /// The indices of the distinct spheres that contain the row.
     pub spheres: &'a [u32],
     /// The sum of their pushes, as a normalised vector.
     pub push: Vec<f64>,
-    /// Keyed by the row's rank, which stays the same when far-away rows are left out.
+    /// Seeded by the row's rank among the enclosed rows, which is the same in a streamed run.
     pub rng: Rng,
 }
 
-/// What `task` makes of each enclosed row, in the order of their ids.
+/// Runs `task` on each enclosed row, and returns the results in the order of the rows' ids.
 pub(crate) fn map_enclosed<F: Float, U: Send>(
     scene: &Scene<'_, F>,
     spheres: &Spheres,

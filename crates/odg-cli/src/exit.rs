@@ -50,7 +50,7 @@ pub fn now(message: impl Display) -> ! {
     std::process::exit(FAILURE.into())
 }
 
-/// The flags that the library's advice stands for.
+/// A hint that names the command-line flags which would resolve `error`.
 fn hint(error: &Error) -> Option<String> {
     let or_any = |likely: &Option<String>| likely.as_deref().map_or("COL".into(), quoted);
     Some(match error {
@@ -78,7 +78,7 @@ fn hint(error: &Error) -> Option<String> {
     })
 }
 
-/// A column's name as one word for a shell, which would run a `$(…)` between double quotes.
+/// Quotes a column's name for a shell, which would run a `$(…)` inside double quotes.
 fn quoted(name: &str) -> String {
     match name.contains(['$', '`', '!']) {
         true => format!("'{}'", print::printable(name).replace('\'', r"'\''")),

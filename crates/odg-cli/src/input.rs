@@ -86,7 +86,7 @@ impl Input {
         ReadOptions { header: self.header, separator: self.separator, encoding: self.encoding }
     }
 
-    /// Opens the input, with errors that do not name it yet.
+    /// Opens the input. Unlike [`Self::open`], it does not add the input's name to errors.
     pub fn reader(&self) -> odg_table::Result<Reader> {
         match is_standard(&self.path) {
             true => Reader::new(stdin(), self.read_options()),

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use odg::Registry;
 
-/// It keeps freed memory and asks for huge pages. Page faults took a quarter of a large run without.
+/// mimalloc reuses freed memory and huge pages. Without it, page faults take a quarter of a run.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -16,14 +16,14 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Fixes the budget, and starts to watch over a limit that was given.
+    /// Works out the memory budget, and starts the watchdog if `--memory` was given.
     pub fn budget(&self) -> io::Result<Budget> {
         self.memory.map(|limit| watchdog::start(limit.0)).transpose()?;
         Ok(Budget(self.memory.map_or_else(available, |size| size.0) / 4 * 3))
     }
 }
 
-/// The bytes for tables and matrices. The rest is left for the program, its threads and its buffers.
+/// The bytes for tables and matrices. The rest is left for the program, threads and buffers.
 #[derive(Clone, Copy)]
 pub struct Budget(pub u64);
 
@@ -64,7 +64,7 @@ fn system_limit() -> Option<u64> {
     system.refresh_memory();
     let (own, nothing) = (ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
     system.refresh_processes_specifics(own, false, nothing);
-    // Cached files count as used in a cgroup, though they give way, so only resident memory is taken off.
+    // A cgroup counts reclaimable file cache as used, so subtract only resident memory.
     let cgroup = system.process(pid).and_then(|process| process.cgroup_limits());
     let cgroup = cgroup.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     Some(system.available_memory().min(cgroup)).filter(|&bytes| bytes > 0)

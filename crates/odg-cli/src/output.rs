@@ -12,10 +12,10 @@ use tempfile::TempPath;
 use crate::exit::usage;
 use crate::signals;
 
-/// The file being written, where a signal can reach it. Dropping the path deletes the file.
+/// The temporary file being written, global so that a signal handler can drop and so delete it.
 static UNFINISHED: Mutex<Option<TempPath>> = Mutex::new(None);
 
-/// Deletes the file being written. No output is begun or finished while the result is held.
+/// Deletes the file being written. While the guard is held, no output can start or finish.
 pub fn abandon() -> MutexGuard<'static, Option<TempPath>> {
     let mut unfinished = lock(&UNFINISHED);
     unfinished.take();
@@ -64,7 +64,7 @@ pub fn write<T>(
     Ok(outcome)
 }
 
-/// Where `path` leads, whether or not a file is there yet. Writing there keeps the links.
+/// Resolves symbolic links, even dangling ones, so that writing replaces the file, not the link.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
@@ -79,7 +79,7 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 fn refuse_input(target: &Path, input: &Path) -> anyhow::Result<()> {
     let source = match is_standard(input) {
         true => same_file::Handle::stdin().ok(),
-        // Opening a named pipe here would use it up.
+        // Opening a named pipe here would consume it.
         false => (input.is_file() || input.is_dir())
             .then(|| same_file::Handle::from_path(input).ok())
             .flatten(),

@@ -1,4 +1,4 @@
-//! Printing that does not panic when the other end has gone.
+//! Printing that does not panic on a closed pipe.
 
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
@@ -11,7 +11,7 @@ pub fn out(text: impl Display) -> anyhow::Result<()> {
     Ok(writeln!(stdout(), "{}", text.to_string().trim_end())?)
 }
 
-/// Prints on standard error, where a failure has nobody left to be told to.
+/// Prints on standard error. A failure is ignored, as there is nowhere left to report it.
 pub fn remark(text: impl Display) {
     writeln!(stderr(), "{}", text.to_string().trim_end()).ok();
 }
@@ -47,7 +47,7 @@ pub fn grid(rows: &[Vec<String>], numeric: &[usize]) -> String {
     rows.iter().map(line).collect()
 }
 
-/// A cell of the user's table must not steer the terminal, or take a whole screen.
+/// Makes a cell safe to print: no terminal control characters, and a limited length.
 pub fn printable(cell: &str) -> String {
     const LONGEST: usize = 100;
     let harmless = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };

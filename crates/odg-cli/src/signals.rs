@@ -6,7 +6,7 @@ use std::io;
 #[cfg(unix)]
 pub fn on_termination<T>(clean_up: impl Fn() -> T + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
-    // A handler would undo `nohup`, so a hang-up is caught only if it is known not to be ignored.
+    // A handler would undo `nohup`, so catch SIGHUP only if it is known not to be ignored.
     let is_wanted = |&signal: &i32| is_ignored(signal).map_or(signal != SIGHUP, |ignored| !ignored);
     let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(is_wanted);
     let mut signals = signal_hook::iterator::Signals::new(fatal.chain([SIGXFSZ]))?;
@@ -20,7 +20,7 @@ pub fn on_termination<T>(clean_up: impl Fn() -> T + Send + 'static) -> io::Resul
     Ok(())
 }
 
-/// Only Linux tells.
+/// Whether this process ignores `signal`. `None` where there is no Linux `/proc` to ask.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

@@ -1,4 +1,4 @@
-//! Keeps the promise of `--memory` where the estimates fall short.
+//! Enforces `--memory` at run time, in case the memory estimates are too low.
 
 use std::io;
 use std::time::Duration;
@@ -13,8 +13,8 @@ use crate::{exit, output};
 const LEAST: u64 = 200_000_000;
 const PERIOD: Duration = Duration::from_millis(4);
 
-/// Has the allocator give freed memory back at once, which is slow, while most of `limit` is in use.
-/// If that does not do, it ends the process with an error.
+/// Starts a thread that watches memory use. Near `limit`, it makes the allocator release freed
+/// memory at once, which is slow. If use still exceeds `limit`, it ends the process with an error.
 pub fn start(limit: u64) -> io::Result<()> {
     let limit = limit.max(LEAST);
     let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else {

@@ -1,4 +1,4 @@
-/// Disjoint sets. Each is named after its lowest member, so the order of joins does not matter.
+/// Union-find. A set's id is its lowest member, so the order of joins does not matter.
 pub(crate) struct Components {
     parents: Vec<usize>,
 }
@@ -21,7 +21,7 @@ impl Components {
         self.parents[a.max(b)] = a.min(b);
     }
 
-    /// The name of each member's set.
+    /// The id of each member's set.
     pub fn names(&mut self) -> Vec<usize> {
         (0..self.parents.len()).map(|member| self.find(member)).collect()
     }

@@ -35,7 +35,7 @@ impl<F: Float> Clusterer<F> for Dbscan {
             lists.iter().map(|hits| up_to(hits, eps).len() >= needed).collect();
         let names = connect(rows, &lists, &is_core, eps)?;
 
-        // A row that is not core has fewer rows in reach than its list is long, so it shows them all.
+        // A non-core row has too few rows within eps to fill its k-NN list, so all are listed.
         let mut clustering = Clustering::new(lists.iter().enumerate().map(|(row, hits)| {
             if is_core[row] {
                 return (Some(names[row]), Role::Core);
@@ -64,7 +64,7 @@ fn eps_from_data(lists: &Lists) -> f64 {
     }
 }
 
-/// Names each core row's cluster.
+/// Finds each core row's cluster.
 ///
 /// The neighbour lists give most links. A radius search looks for the others, but only from rows
 /// whose list may have been too short, and never from the largest cluster: a link out of it is

@@ -124,7 +124,7 @@ fn assign<F: Float>(
     Ok(nearest.iter().flatten().map(|hit| hit.row as usize).collect())
 }
 
-/// Picks rows in turn, each with a chance in proportion to its squared distance from those before.
+/// k-means++: picks each row with a chance proportional to its squared distance from earlier picks.
 fn spread_out<F: Float>(
     points: Points<'_, F>,
     context: Context<'_, F>,
@@ -161,7 +161,7 @@ fn spread_out<F: Float>(
     Ok(centres)
 }
 
-/// The weight within which `left` runs out, taking the earlier ones off it.
+/// The index at which the cumulative weight exceeds `left`. Subtracts earlier weights from `left`.
 fn position_of(weights: &[f64], left: &mut f64) -> usize {
     for (position, &weight) in weights.iter().enumerate() {
         if *left < weight {

@@ -43,7 +43,7 @@ impl<F: Float> Clusterer<F> for ProximityLevels {
             let ids = points.ids(left.iter().copied());
             let searcher = rows.context().searcher(Points::select(points.matrix(), &ids)?)?;
             let reached = Flags::new(left.len());
-            // A small class among many rows is soon reached in full, so batches start small.
+            // A few majority rows often reach all of a small class, so batches start small.
             let (mut asked, mut batch) = (0, 16 * left.len());
             while asked < majority.len() && reached.positions().count() < left.len() {
                 let ids = majority.ids(asked..majority.len().min(asked + batch));

@@ -39,8 +39,8 @@ pub trait Clusterer<F: Float>: Part {
         seed: Seed,
     ) -> Result<Clustering>;
 
-    /// For a clusterer that sorts the rows of all classes together: does so once, and returns a
-    /// stand-in that only looks up the rows of each class.
+    /// For a clusterer that clusters the rows of all classes together: does that once, and returns
+    /// a clusterer that only looks up each class's rows in the result.
     fn shared(
         &self,
         _everyone: Points<'_, F>,

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use ndarray::ArrayView1;
 use odg_core::{Control, Error, Metric, Result};
 
-/// Measures rows that are scaled already.
+/// The metric, for rows that are already scaled.
 #[derive(Clone, Copy)]
 pub(crate) struct PetalMetric<'a> {
     metric: Metric,
@@ -15,7 +15,7 @@ pub(crate) struct PetalMetric<'a> {
 struct Cancelled;
 
 impl<'a> PetalMetric<'a> {
-    /// Runs `work`, which the metric leaves by unwinding once `control` is cancelled.
+    /// Runs `work` with a metric that aborts it, by unwinding, once `control` is cancelled.
     pub fn lend<T>(
         metric: Metric,
         control: &'a Control,

@@ -63,7 +63,7 @@ macro_rules! built_in {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PartInfo {
-    /// The kind of place that it fills, such as "generator".
+    /// The kind of part, such as "generator".
     pub kind: &'static str,
     /// What it does, in one line.
     pub about: String,
@@ -112,7 +112,7 @@ impl Catalogue {
         &self.parts
     }
 
-    /// The parts that can stand under `key`; none if the key takes a plain value.
+    /// The parts that the parameter `key` accepts; none if it takes a plain value.
     pub fn parts_for<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a PartInfo> {
         let mut params = self.parts.iter().flat_map(|part| &part.params);
         let kind = params.find_map(|param| match param.values {

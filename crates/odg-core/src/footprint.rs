@@ -4,12 +4,12 @@
 pub struct Footprint {
     /// Each minority row's nearest majority rows, up to this many.
     pub nearest: usize,
-    /// The same, for a part that only counts them. If that many are nearer to a row than any row of
-    /// its own class, it does not matter which they are.
+    /// Like `nearest`, for a part that only counts majority rows. If this many are nearer to a row
+    /// than any row of its own class, it does not matter which of them are kept.
     pub opposition: usize,
     /// As `opposition`, but only around the rows at the edge of a cluster.
     pub border: usize,
-    /// The majority rows inside the spheres of [`Self::spheres`].
+    /// The majority rows inside spheres of at most this radius; see [`Self::spheres`].
     pub spheres: f64,
     /// All of them, wherever they lie.
     pub everything: bool,

@@ -29,7 +29,7 @@ impl Notes {
     }
 }
 
-/// A departure from the method that awkward data forced. The target is reached all the same.
+/// A departure from the method that awkward data forced. The target is still reached.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]

@@ -63,7 +63,7 @@ pub fn blocks(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<u
     (0..len).step_by(size).map(move |start| start..len.min(start + size))
 }
 
-/// Locks a mutex. A panic in another thread reaches the caller through rayon, not through here.
+/// Locks a mutex and ignores poisoning, as rayon already passes a thread's panic to the caller.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -199,7 +199,7 @@ pub fn sum_columns<A: Float, B: Float>(
     (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) + rest
 }
 
-/// Scaling by a power of two is exact, so it keeps ties.
+/// Rounds down to a power of two. Scaling by one is exact, so equal distances stay equal.
 fn power_of_two_below(value: f64) -> f64 {
     const EXPONENT_BITS: u64 = 0x7ff << 52;
     f64::from_bits(value.to_bits() & EXPONENT_BITS)

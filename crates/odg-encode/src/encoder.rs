@@ -86,7 +86,7 @@ impl Encoder {
         self.ranges.low().len()
     }
 
-    /// The ranges to scale the matrix columns by. A short code does not fill its own.
+    /// The ranges to scale the matrix columns by. For a [`Levels`] code, wider than its values.
     pub fn ranges(&self) -> &Ranges {
         &self.ranges
     }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 const FRACTION_BITS: u32 = 52;
-/// Exponents that share a bin. A term then has 84 bits, which leaves room for 2^43 of them.
+/// The number of exponents per bin. A term then takes 84 bits, so an `i128` can sum 2^43 terms.
 const BIN_WIDTH: u64 = 32;
 /// Shifts the bins so that one holds the usual sizes, from 2^-15 to 2^17.
 const BIN_OFFSET: u64 = 16;
@@ -49,9 +49,9 @@ impl Summary {
         Self { count, low: low + 0.0, high: high + 0.0, bins }
     }
 
-    /// Takes in the numbers of `other`.
+    /// Merges in the summary of other numbers.
     pub fn merge(&mut self, other: &Self) {
-        // A summary may have come from elsewhere, as bytes, so no sum is trusted to fit.
+        // A deserialised summary may hold anything, so the sums must not panic on overflow.
         self.count = self.count.saturating_add(other.count);
         self.low = self.low.min(other.low);
         self.high = self.high.max(other.high);

@@ -7,7 +7,7 @@ use odg_encode::Encoder;
 use crate::probabilities::class_counts;
 use crate::{Classifier, Data, Method, Predictions, Task};
 
-/// Scaled values are cut off here, so that a wild test row cannot overflow a model.
+/// Scaled values are clamped to this size, so that an extreme test row cannot overflow a model.
 const FURTHEST: f64 = 1e9;
 
 /// Encoded rows with their classes.
@@ -22,8 +22,8 @@ pub(crate) struct Scaled(Rows);
 
 /// Training rows and test rows, with everything that is learnt taken from the training rows.
 ///
-/// This is the only place where rows are encoded, imputed, scaled or resampled, and test classes
-/// meet a classifier's output only after it has answered.
+/// This is the only place where rows are encoded, imputed, scaled or resampled. The test rows'
+/// classes are used only after the classifier has made its predictions.
 pub(crate) struct Fold<'a> {
     pub data: &'a Data,
     pub train_rows: Vec<RowId>,
@@ -105,9 +105,9 @@ impl<'a> Fold<'a> {
         Ok(Rows { values: patch.into_rows(&self.dataset()?)?, classes })
     }
 
-    /// The training rows after `method`, taken from the `full` patch of the same method at a larger
-    /// amount, so that no search is repeated. What a method removes depends on the amount, so such
-    /// a method runs anew.
+    /// The training rows after `method`, subsampled from `full`, the patch of the same method at a
+    /// larger amount, so that no search is repeated. A method that removes rows is run again
+    /// instead, as what it removes depends on the amount.
     pub fn thinned(&self, full: &Patch<f64>, method: &Method) -> Result<Rows> {
         if !full.removed().is_empty() {
             return self.resample(method);

@@ -6,8 +6,8 @@ use crate::{Data, Split, Splitter};
 
 /// The folds of some rows, ready to be built one at a time.
 ///
-/// Folds made within a fold's training rows know no other rows, which is what keeps nested
-/// cross-validation apart from the test rows around it.
+/// Folds made within a fold's training rows see no other rows, so nested cross-validation cannot
+/// leak the outer test rows.
 pub(crate) struct Folds<'a> {
     data: &'a Data,
     rows: &'a [RowId],
@@ -75,7 +75,7 @@ impl<'a> Folds<'a> {
     }
 }
 
-/// Maps jobs that each fit a model, which is always worth a thread.
+/// Maps `jobs` in parallel. Each fits a model, so it is always worth a thread.
 pub(crate) fn in_parallel<T: Send, U: Send>(
     jobs: impl IntoIterator<Item = T>,
     run: impl Fn(T) -> Result<U> + Sync + Send,

@@ -141,7 +141,7 @@ impl Splitter {
     }
 }
 
-/// The sets of rows that cannot be parted.
+/// The units of a split: the rows of each group, or single rows if there are no groups.
 fn units(rows: usize, groups: Option<&[u32]>) -> Result<Vec<Vec<RowId>>> {
     let Some(groups) = groups else {
         return Ok((0..rows as RowId).map(|row| vec![row]).collect());
@@ -162,7 +162,7 @@ fn dense(classes: &[u32]) -> Vec<usize> {
     classes.iter().map(number).collect()
 }
 
-/// Gives each unit, largest first, to the part that is furthest below its share of the unit's strata.
+/// Gives each unit, largest first, to the part that most lacks rows of the unit's strata.
 fn deal(units: &[Vec<RowId>], strata: &[usize], shares: &[f64], seed: Seed) -> Vec<Vec<RowId>> {
     let mut totals = vec![0.0f64; strata.iter().max().map_or(0, |last| last + 1)];
     strata.iter().for_each(|&stratum| totals[stratum] += 1.0);

@@ -63,7 +63,7 @@ impl Difference {
     }
 }
 
-/// Raises p-values by Holm's method, so that making many tests finds no more flukes than one.
+/// Adjusts p-values for multiple comparisons, by Holm's method.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));

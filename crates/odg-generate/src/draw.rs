@@ -53,7 +53,7 @@ pub fn by_block<'s, F: Float>(
     Box::new(Closure(fill))
 }
 
-/// Makes a [`Draw`] from a closure `(parent, rng, values)` that writes one row and returns its partner.
+/// Makes a [`Draw`] from a closure `(parent, rng, values)` that writes a row and gives its partner.
 pub fn by_row<'s, F: Float>(
     draw: impl Fn(usize, &mut Rng, &mut [F]) -> Option<RowId> + Send + Sync + 's,
 ) -> Prepared<'s, F> {

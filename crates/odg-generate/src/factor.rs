@@ -33,7 +33,7 @@ impl Spread {
         }
     }
 
-    /// The deviations of `rows`, one to a column, scaled so that each variable's have length 1 or 0.
+    /// The centred `rows`, transposed, with each variable scaled to length 1, or 0 if constant.
     fn standardise<F: Float>(&self, points: Points<'_, F>, rows: &[usize]) -> Mat<f64> {
         Mat::from_fn(points.columns(), rows.len(), |column, index| {
             let (value, root) = (points.row(rows[index])[column].to_f64(), self.roots[column]);
@@ -57,7 +57,7 @@ impl Gaussian {
         let mut factor = if spread.roots.iter().all(|&root| root == 0.0) {
             Mat::zeros(columns, 0)
         } else if rows.len() <= columns {
-            // So few rows are a smaller factor of their own covariance than any other.
+            // With no more rows than columns, the centred rows are themselves a small factor.
             spread.standardise(points, rows)
         } else {
             let mut correlation = Mat::zeros(columns, columns);

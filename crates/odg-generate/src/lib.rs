@@ -44,7 +44,7 @@ pub trait SampleGenerator<F: Float>: Part {
     /// Gets ready to draw `counts[row]` new rows from each minority row.
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>>;
 
-    /// How many neighbours it will ask the scene for. Saying so lets one search serve all parts.
+    /// The most neighbours that it will ask the scene for, so that one search can serve all parts.
     fn depth(&self) -> usize {
         0
     }
@@ -62,7 +62,7 @@ pub fn seeding(counts: &[usize]) -> Vec<usize> {
     (0..counts.len()).filter(|&row| counts[row] > 0).collect()
 }
 
-/// For generators that can only copy a row that is alone in its class.
+/// Reports a fallback if the class has one row, for generators that can then only copy it.
 fn note_if_alone<F: Float>(scene: &Scene<'_, F>) {
     if scene.minority().len() == 1 {
         scene.fall_back(Fallback::CopiedRow);

@@ -28,12 +28,12 @@ part! {
     }
 }
 
-/// A larger pool made the search slower and the models no better.
+/// A larger pool makes the search slower and the models no better.
 const LARGEST_AUTOMATIC_POOL: usize = 16;
 
 impl LocalGaussian {
-    /// Writes the step from `origin` to a draw. N(0, S) is a combination of the centred rows with
-    /// normal weights, so the step combines those to the neighbours, and S is never formed.
+    /// Writes the offset from `origin` to a draw. N(0, S) is a sum of the centred rows with normal
+    /// weights, so the offset is a weighted sum of the offsets to the neighbours. S is not formed.
     #[inline(always)]
     fn step<F: Float>(
         &self,

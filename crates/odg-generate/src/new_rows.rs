@@ -34,7 +34,7 @@ impl<'s, F: Float> NewRows<'s, F> {
         Ok(Self { minority, ends: ends.collect(), draw, generator, seed: scene.seed("draw") })
     }
 
-    /// How many there are.
+    /// The number of new rows.
     pub fn rows(&self) -> usize {
         self.ends.last().copied().unwrap_or(0)
     }

@@ -40,7 +40,7 @@ part! {
 }
 
 impl Segment {
-    /// Draws towards one of the `k` nearest rows `among` some.
+    /// Draws towards one of the parent's `k` nearest rows, which are looked for as `among` says.
     pub fn new(k: usize, among: Among) -> Result<Self> {
         Self::default().among(among).k(k)
     }
@@ -114,7 +114,7 @@ impl<F: Float> SampleGenerator<F> for ClusterSegment {
             scene.fall_back(Fallback::CopiedRow);
         }
         Ok(by_row(move |parent, rng, values| {
-            // The last member stands in for the parent, so every other row is equally likely.
+            // If the parent is picked, the last member replaces it, so all others are as likely.
             let others = cluster_of(parent).unwrap_or(&noise).split_last();
             let partner = others.and_then(|(&last, others)| {
                 others.choose(rng).map(|&row| minority.id(if row == parent { last } else { row }))

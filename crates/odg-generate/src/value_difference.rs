@@ -1,5 +1,5 @@
-//! SMOTE-N's space, in which a category lies at the shares that the classes have among its rows.
-//! With two classes, neighbours there are those of the value difference metric.
+//! SMOTE-N's space. A level's coordinates are the shares that the classes have among its rows. With
+//! two classes, this gives the same neighbours as the value difference metric.
 
 use std::hash::Hash;
 
@@ -61,8 +61,8 @@ impl ValueDifference {
         Self { attributes: parallel::map(scene.attributes(), work, shares), ids }
     }
 
-    /// Some rows as points, and the ranges of those. A class that shares no level with the rows gets
-    /// no column, so that one class among many takes little memory.
+    /// The coordinates of `rows` in this space, and their ranges. A class that shares no level with
+    /// `rows` gets no column, which saves memory when there are many classes.
     pub fn points<F: Float>(&self, rows: Points<'_, F>) -> Result<(Vec<F>, Ranges)> {
         let position = |row: usize| self.ids.partition_point(|&id| id < rows.id(row));
         let positions = &Vec::from_iter((0..rows.len()).map(position));

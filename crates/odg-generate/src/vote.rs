@@ -67,7 +67,7 @@ impl<F: Float> SampleGenerator<F> for Voted {
     }
 }
 
-/// The minority rows, with their categories scaled as SMOTE-NC has it, and their ranges.
+/// The minority rows, with their categories weighted as in SMOTE-NC, and their ranges.
 fn weigh_categories<F: Float>(scene: &Scene<'_, F>) -> (Vec<F>, Ranges) {
     let (minority, mut ranges) = (scene.minority(), scene.space().ranges().clone());
     let (low, widths) = (ranges.low(), Vec::from_iter(ranges.widths()));
@@ -99,7 +99,7 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     Some(values.get(values.len() / 2)?.midpoint(values[(values.len() - 1) / 2]))
 }
 
-/// The `k` nearest of each seeding row, where the minority rows lie at other `values`.
+/// Each seeding row's `k` nearest minority rows, with `values` as the minority's coordinates.
 fn nearest<F: Float>(
     scene: &Scene<'_, F>,
     (values, ranges): (Vec<F>, Ranges),

@@ -1,24 +1,24 @@
-//! The `k` nearest hits so far, for each of some queries.
+//! The `k` nearest hits found so far, for each query of a block.
 
 use odg_core::RowId;
 
 use crate::Hit;
 
-/// Up to this `k`, a list is kept in order at all times, which costs `k` steps for each hit.
+/// Up to this `k`, a list is always sorted, at `k` steps per hit. Longer lists sort in batches.
 const SHORT: usize = 48;
 
 const NO_HIT: Hit = Hit { row: RowId::MAX, distance: f64::INFINITY };
 
 pub(crate) struct Best {
     k: usize,
-    /// The room for each list: `k` hits in order, padded with [`NO_HIT`], then those that wait.
+    /// The capacity of a list: `k` sorted hits, padded with [`NO_HIT`], then unsorted new ones.
     room: usize,
     hits: Vec<Hit>,
-    /// Of each long list, how many hits are in order and how many there are in all.
+    /// For `k` above [`SHORT`]: each list's number of sorted hits, and its total number of hits.
     lengths: Vec<(usize, usize)>,
 }
 
-/// Distances are never negative, so their bits order as they do.
+/// Orders hits by distance, then row. Distances are never negative, so their bits sort like them.
 #[inline(always)]
 fn key(hit: &Hit) -> u128 {
     u128::from(hit.distance.to_bits()) << 32 | u128::from(hit.row)
@@ -30,20 +30,20 @@ impl Best {
         Self { k, room, hits: vec![NO_HIT; lists * room], lengths: vec![(0, 0); long] }
     }
 
-    /// No hit further away than this is among the best.
+    /// An upper bound on the distance of the list's `k`-th nearest hit.
     #[inline(always)]
     pub fn furthest(&self, list: usize) -> f64 {
         self.hits[list * self.room + self.k - 1].distance
     }
 
-    /// Whether the hit may be new and among the best. Filters may offer a point twice.
+    /// Adds a hit. Returns false if it is too far, or found to be a repeat, as filters may cause.
     #[inline(always)]
     pub fn insert(&mut self, list: usize, hit: Hit) -> bool {
         if self.k > SHORT {
             return self.queue(list, hit);
         }
         let best = &mut self.hits[list * self.k..][..self.k];
-        // Counting needs no branch.
+        // Counting the nearer hits finds the position without branching.
         let place = best.iter().filter(|other| key(other) < key(&hit)).count();
         if place == self.k || best[place].row == hit.row {
             return false;
@@ -67,7 +67,7 @@ impl Best {
         true
     }
 
-    /// Merges the waiting hits of a long list into the others.
+    /// Merges a long list's unsorted hits into its sorted ones, and drops duplicates.
     fn order(&mut self, list: usize) {
         let (hits, (ordered, length)) =
             (&mut self.hits[list * self.room..][..self.room], self.lengths[list]);

@@ -23,7 +23,7 @@ impl<'a, F: Float> Context<'a, F> {
     }
 }
 
-/// Points that remember their index and their neighbour lists, for everyone who asks after the first.
+/// A set of points whose searcher and neighbour lists are computed on first use and cached.
 pub struct CachedIndex<'a, F> {
     points: Points<'a, F>,
     context: Context<'a, F>,
@@ -32,7 +32,7 @@ pub struct CachedIndex<'a, F> {
     depth: usize,
 }
 
-/// Lists are searched at least this deep. It costs little, and spares most methods a second search.
+/// The smallest `k` that is searched for. It costs little, and spares most methods a second search.
 const USUAL_DEPTH: usize = 5;
 
 impl<'a, F: Float> CachedIndex<'a, F> {
@@ -53,7 +53,7 @@ impl<'a, F: Float> CachedIndex<'a, F> {
         Self { depth: self.depth.max(k), ..self }
     }
 
-    /// How many neighbours cost no more than one.
+    /// The smallest `k` that is searched for, so asking for fewer neighbours saves nothing.
     pub fn depth(&self) -> usize {
         self.depth
     }
@@ -86,7 +86,7 @@ impl<'a, F: Float> CachedIndex<'a, F> {
 
     /// The lists of [`Self::neighbors`] for the points at `positions` alone.
     pub fn neighbors_of(&self, positions: &[usize], k: usize) -> Result<Lists> {
-        // A search of all points uses each distance twice, so it is no dearer than one of half.
+        // Searching all points uses each distance twice, so it costs no more than searching half.
         if self.known(k).is_some() || 2 * positions.len() > self.points.len() {
             return Ok(self.neighbors(k)?.select(positions));
         }

@@ -1,4 +1,4 @@
-//! Where candidates are measured exactly and kept or dropped.
+//! Computes the exact distance of each pair that passes a filter, and keeps the hits.
 
 use odg_core::{Float, Points, RowId, Space};
 
@@ -10,7 +10,7 @@ use crate::simd::LANES;
 /// What a batch of queries asks for.
 #[derive(Clone, Copy)]
 pub(crate) enum Goal<'a> {
-    /// `enough` is empty, or has for each query a distance within which any `k` points will do.
+    /// `enough` is empty, or gives each query a distance: any `k` points within it end its search.
     Nearest {
         k: usize,
         limit: f64,
@@ -40,9 +40,9 @@ pub(crate) struct Collector<'a, F> {
     /// The position of the query in each slot.
     queries: &'a [RowId],
     rows: Vec<&'a [F]>,
-    /// No point further away than this can still matter to the slot.
+    /// For each slot, the distance beyond which a point cannot be a hit.
     bounds: Vec<f64>,
-    /// A slot whose hits are all nearer than this is settled.
+    /// For each slot, a distance: once it has `k` hits nearer than this, its search ends.
     enough: Vec<f64>,
     best: Best,
     /// How many distances have been measured.
@@ -108,7 +108,7 @@ impl<'a, F: Float> Collector<'a, F> {
         self.bounds[slot as usize] = self.bound(slot).min(bound);
     }
 
-    /// Measures a candidate, [takes](Self::take) it, and returns its distance.
+    /// Computes the exact distance to `point`, passes it to [`Self::take`], and returns it.
     #[inline(always)]
     pub fn offer(&mut self, slot: u32, point: RowId) -> f64 {
         let Search { space, points, .. } = self.search;
@@ -118,7 +118,7 @@ impl<'a, F: Float> Collector<'a, F> {
         distance
     }
 
-    /// Keeps a measured point and its copies if it is near enough.
+    /// Records `point` and its duplicates as hits, if `distance` is within the slot's bound.
     #[inline(always)]
     pub fn take(&mut self, slot: u32, point: RowId, distance: f64) {
         let Search { point_copies, query_copies, goal, .. } = self.search;

@@ -1,4 +1,4 @@
-//! Identical rows are searched once: they would otherwise tie with each other without end.
+//! Groups identical rows so that each is searched once. Their ties would otherwise defeat pruning.
 
 use std::hash::BuildHasher;
 

@@ -1,4 +1,4 @@
-//! The three indexes, which are one engine with different filters.
+//! The three built-in indexes. They share one search engine and differ in its filter.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -14,9 +14,9 @@ use crate::index::others;
 use crate::sweep::{prefilter_suffices, sweep};
 use crate::{Hit, Lists, NeighborIndex, Searcher};
 
-/// Sorting the points into cells costs about as much as sweeping this many queries past them.
+/// Building the tree costs about as much as a brute-force sweep for this many queries.
 const SWEEP_QUERIES: usize = 640;
-/// The same, where a prefilter decides nearly every pair.
+/// The same break-even point when the prefilter rules out nearly every pair.
 const PREFILTERED_QUERIES: usize = 3_200;
 
 macro_rules! index {
@@ -66,7 +66,7 @@ struct Engine<'a, F> {
     space: &'a Space,
     control: Control,
     kind: FilterKind,
-    /// How many queries may be answered by sweeping, and how many have been asked.
+    /// How many queries are answered by brute force before the tree is built, and the count so far.
     sweeps: usize,
     swept: AtomicUsize,
     forest: OnceLock<Forest>,

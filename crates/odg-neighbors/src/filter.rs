@@ -1,5 +1,5 @@
-//! The points sorted into cells, each with a filter that picks candidates. A cell gets its filter
-//! when the first query reaches it.
+//! The points sorted into cells. Each cell has a filter, which cheaply rules out rows that are too
+//! far from a query. A cell's filter is built when the first query reaches it.
 
 use std::sync::OnceLock;
 
@@ -52,7 +52,7 @@ impl Cells {
             #[cfg(feature = "kd-tree")]
             FilterKind::KdTree => kd::CELL_SIZE,
             FilterKind::Tile if space.metric().squares() => Tile::CAPACITY,
-            // With no matrix product to feed, smaller cells skip more rows at little cost.
+            // L1 uses no matrix product, so smaller cells cost little and let more rows be skipped.
             FilterKind::Tile => Tile::CAPACITY / 3,
         };
         let partition = Partition::new(points, space, rows, cell_size);
@@ -66,7 +66,7 @@ impl Cells {
         node: &Node,
     ) -> Result<&Filter> {
         let (Search { points, space, .. }, rows) = (search, self.partition.cell(cell));
-        // Building a filter uses no threads, so waiting for another thread's cannot deadlock.
+        // Building a filter is single-threaded, so waiting for another thread here cannot deadlock.
         let filter = self.filters[cell].get_or_init(|| match self.kind {
             #[cfg(feature = "kd-tree")]
             FilterKind::KdTree => {

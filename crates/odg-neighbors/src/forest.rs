@@ -12,7 +12,7 @@ use crate::partition::Partition;
 use crate::tile::Tile;
 use crate::walk::{Block, Walk};
 
-/// From this many columns on, a product costs enough that using it for both its tiles pays.
+/// From this many columns on, a product is costly enough to be worth reusing for the mirror block.
 const MIRROR_COLUMNS: usize = 12;
 
 pub(crate) struct Forest {
@@ -56,7 +56,7 @@ impl Forest {
         let total = blocks.iter().map(|queries| queries.len()).sum();
         let work = total * (search.points.len().min(4096) * search.space.columns() / 16 + 200);
         let start = |number: usize| Block::new(Collector::new(search, blocks[number]));
-        // A mirror with loose bounds would measure many far rows, so all blocks get theirs first.
+        // A mirror with loose bounds would measure many far rows, so tighten all bounds first.
         let mirrors =
             parallel::try_map(0..if mirror { blocks.len() } else { 0 }, work, |number| {
                 let mut walk = Walk::new(&self.cells, start(number), None, control);

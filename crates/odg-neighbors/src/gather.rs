@@ -1,4 +1,4 @@
-//! Whole lists of hits, one query at a time, in memory that does not grow with their total.
+//! Reduces each query's complete list of hits, without holding all the lists in memory at once.
 
 use std::sync::Mutex;
 
@@ -7,20 +7,20 @@ use odg_core::parallel::{self, lock};
 
 /// About this many bytes of hits are held at a time, if the queries are few.
 const HELD_BYTES: usize = 16 << 20;
-/// If they are many, each may hold this many.
+/// With many queries, the limit is this many bytes for each query instead.
 const HELD_BYTES_PER_QUERY: usize = 512;
 
-/// What `reduce` makes of all the hits of each of `queries` queries. They come in any order.
+/// Calls `reduce` once for each query in `0..queries`, with all its hits in no particular order.
 ///
-/// `search` runs some of the queries, and reports each hit with its query's place among those.
-/// Radius searches may together find a number of pairs that is quadratic in the rows, so queries
-/// with many hits are only counted at first, and then run again a few at a time.
+/// `search` runs a batch of queries, and reports each hit with its query's position in the batch.
+/// The total number of hits can be quadratic in the rows, so queries with many hits are only
+/// counted at first, and then run again a few at a time.
 pub fn reduce_hits<T: Send, U: Send>(
     queries: usize,
     search: impl Fn(&[usize], &(dyn Fn(usize, T) + Sync)) -> Result<()>,
     reduce: impl Fn(usize, Vec<T>) -> Result<U> + Sync + Send,
 ) -> Result<Vec<U>> {
-    // For each query, its result if it has at most `most` hits, and else their number.
+    // Gives each query's result, or `Err(number of hits)` if it has more than `most` hits.
     let run = |batch: &[usize], most: usize| {
         let lists = Vec::from_iter(batch.iter().map(|_| Mutex::new((Vec::new(), 0))));
         search(batch, &|place, hit| {

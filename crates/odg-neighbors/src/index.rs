@@ -5,7 +5,7 @@ use crate::{Hit, Lists};
 /// A way to search for neighbours: the factory of a [`Searcher`].
 #[auto_impl::auto_impl(Arc)]
 pub trait NeighborIndex<F: Float>: Part {
-    /// Prepares to search among `points`. Searches report to `control` and stop when it says so.
+    /// Prepares to search among `points`. Searches report progress to `control`, which can cancel.
     fn build<'a>(
         &self,
         points: Points<'a, F>,
@@ -69,8 +69,8 @@ pub trait Searcher<F: Float>: Send + Sync {
         Lists::from_sorted(queries.len(), k, |visit| self.visit_nearest_others(queries, k, visit))
     }
 
-    /// Like [`Self::nearest_others`], but a query that has `k` others nearer than its entry in
-    /// `enough` may get any `k` of those, which lets its search end early.
+    /// Like [`Self::nearest_others`], but a search may end early: if more than `k` points are
+    /// nearer to a query than its distance in `enough`, any `k` of them may be returned.
     fn near_enough(&self, queries: Points<'_, F>, k: usize, enough: &[f64]) -> Result<Lists> {
         Error::check_length("distances", queries.len(), enough.len())?;
         self.nearest_others(queries, k)
@@ -82,7 +82,7 @@ pub trait Searcher<F: Float>: Send + Sync {
     }
 }
 
-/// Turns a visitor of `k` hits other than the query into one of `k + 1` that may include it.
+/// Wraps `visit` to take `k + 1` hits, and to pass on at most `k` that are not the query itself.
 pub(crate) fn others<F: Float>(
     points: Points<'_, F>,
     queries: Points<'_, F>,

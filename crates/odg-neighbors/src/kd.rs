@@ -67,18 +67,18 @@ impl KdCell {
             let query = locate(&self.axes, self.scale, collector.row(slot));
             let size: f64 = query.iter().map(|value| f64::from(value.abs())).sum();
             if size > 1e15 {
-                // So far away, squares could overflow.
+                // The query is so far away that `f32` squares could overflow, so measure every row.
                 rows.iter().for_each(|&row| _ = collector.offer(slot, row));
                 continue;
             }
-            // Rounding moves the query and a row near it by at most EPSILON / 2 of their sizes.
+            // Rounding to `f32` moves the query, and a row near it, by at most size · EPSILON / 2.
             let slack = 2.0 * size * f64::from(f32::EPSILON) + 1e-18;
             let reach = |bound: f64| {
                 let reach = ((bound / space.unit() + 1e-150) * self.scale + slack) * (1.0 + 1e-5);
                 (if metric.squares() { reach * reach } else { reach } as f32).min(f32::MAX)
             };
             if let Goal::Nearest { k, .. } = collector.search.goal {
-                // One more than needed shows whether a tie or a rounding error can hide another hit.
+                // Ask for k + 1: the extra hit shows whether a tie or rounding may hide another.
                 let count = NonZero::<usize>::MIN.saturating_add(k);
                 let radius = reach(collector.bound(slot));
                 self.tree.search(&query, metric, radius, Some(count), &mut found);

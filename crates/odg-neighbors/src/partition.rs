@@ -12,11 +12,11 @@ const CACHE_BYTES: usize = 4 << 20;
 pub(crate) struct Partition {
     order: Vec<RowId>,
     pub root: Node,
-    /// Each cell's stretch of `order`.
+    /// Each cell's range in `order`.
     cells: Vec<Range<usize>>,
 }
 
-/// A box and a ball that both hold all the rows below.
+/// A tree node, with a bounding box and a bounding ball that each contain all its rows.
 pub(crate) struct Node {
     pub bounds: Ranges,
     pub centre: Vec<f64>,
@@ -31,7 +31,7 @@ pub(crate) enum Content {
 }
 
 impl Partition {
-    /// Sorts `rows`, of which there must be some, into cells of at most `cell_size`.
+    /// Sorts `rows`, which must not be empty, into cells of at most `cell_size` rows.
     pub fn new<F: Float>(
         points: Points<'_, F>,
         space: &Space,
@@ -68,7 +68,7 @@ impl Node {
         }
         let bytes = |rows: usize| rows * points.columns() * size_of::<F>();
         if bytes(rows.len()) <= CACHE_BYTES && bytes(points.matrix().rows()) > CACHE_BYTES {
-            // Scattered over a large matrix, these rows would miss the cache at every level.
+            // Copy the rows together: scattered, they would miss the cache at every tree level.
             let mut values = Vec::with_capacity(rows.len() * points.columns());
             rows.iter().for_each(|&row| values.extend_from_slice(points.row(row as usize)));
             if let Ok(gathered) = Matrix::new(&values, points.columns()) {

@@ -1,13 +1,13 @@
-//! From a tile's approximate scores to the candidates that must be measured.
+//! Picks, from a tile's approximate scores, the rows whose exact distance must be computed.
 
 use odg_core::{Float, RowId, Space};
 
 use crate::collector::{Collector, Goal};
 use crate::simd::{Group, LANES, Lanes, kth_smallest, lower};
 
-/// The share of |q|² + |x|² (or of |q| + |x| in L1) by which a score can be off. With unit
-/// roundoff u = EPSILON / 2, a sum of d + 1 products errs by at most (d + 1)·u·(2|q||x| + |x|²),
-/// and rounding the inputs by 4u·|q||x| + u·|x|²; both together stay below 2(d + 3)·u·(|q|² + |x|²).
+/// A score's largest error, as a fraction of |q|² + |x|² (in L1, |q| + |x|). With u = EPSILON / 2,
+/// a sum of d + 1 products errs by at most (d + 1)·u·(2|q||x| + |x|²), and rounding the inputs by
+/// 4u·|q||x| + u·|x|². Together they stay below 2(d + 3)·u·(|q|² + |x|²).
 pub(crate) fn error_share(columns: usize) -> f64 {
     (columns + 12) as f64 * f64::from(f32::EPSILON)
 }
@@ -32,14 +32,14 @@ pub(crate) fn unit_scale(coordinates: &[f64]) -> f64 {
 pub(crate) struct Ruler {
     squares: bool,
     to_tile: f64,
-    /// Covers what underflows in the exact distance.
+    /// An allowance for underflow in the exact distance.
     floor: f64,
     share: f64,
     longest: f64,
 }
 
 impl Ruler {
-    /// For a tile with this `scale`, whose longest row has this length.
+    /// For a tile with this `scale`, whose longest row has the length `longest`.
     pub fn new(space: &Space, scale: f64, longest: f64) -> Self {
         Self {
             squares: space.metric().squares(),
@@ -64,11 +64,11 @@ impl Ruler {
     pub fn limit(self, bound: f64, length: f64) -> f32 {
         let reach = bound * self.to_tile + self.floor;
         let reach = if self.squares { reach * reach } else { reach };
-        // Padding scores f32::MAX, and must not pass.
+        // Padding rows have the score f32::MAX, so the limit must stay below that.
         (reach * (1.0 + 1e-6) + 1e-30 - self.added(length)).min(1e37) as f32
     }
 
-    /// A distance that a row with this score cannot exceed.
+    /// An upper bound on the distance of a row with this `score` from a query of this `length`.
     #[inline(always)]
     fn at_most(self, score: f32, length: f64) -> f64 {
         let most = f64::from(score)
@@ -79,7 +79,7 @@ impl Ruler {
     }
 }
 
-/// Offers a query the rows whose scores are low enough.
+/// Measures the distance from the query in `slot` to each row whose score is within its limit.
 #[inline(always)]
 pub(crate) fn select<F: Float>(
     scores: &[Group],
@@ -97,7 +97,7 @@ pub(crate) fn select<F: Float>(
         && lanes.len() > k
         && length < f64::INFINITY
     {
-        // These lanes hold k different rows, which bound the result before any is measured.
+        // Each lane's minimum is a different row, so the k-th smallest bounds the k-th distance.
         collector.tighten(slot, ruler.at_most(kth_smallest(&least, k), length));
         limit = ruler.limit(collector.bound(slot), length);
         lanes = Lanes::at_most(&least, &[limit; LANES]);
@@ -112,7 +112,7 @@ pub(crate) fn select<F: Float>(
     }
 }
 
-/// Offers a query to those of the tile's rows whose `limits` its scores meet.
+/// Reuses a query's scores for the mirror: offers the query to each tile row that it may be near.
 #[inline(always)]
 pub(crate) fn reflect<F: Float>(
     scores: &[Group],

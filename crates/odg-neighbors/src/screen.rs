@@ -1,4 +1,4 @@
-//! Decides which queries of a block can still find anything below a node, many queries at a time.
+//! Tests, many queries at a time, which queries of a block may still have hits under a tree node.
 
 use odg_core::{Float, Metric, Space};
 
@@ -7,7 +7,7 @@ use crate::partition::Node;
 use crate::scores::{error_share, unit_scale};
 use crate::simd::{Group, LANES, Lanes, greater, lesser, narrow_column, vectorised};
 
-/// Node coordinates are cut off here, which only brings them nearer, so that squares stay finite.
+/// Node coordinates are clamped to this to keep squares finite. Clamping only shortens distances.
 const FAR: f64 = 1e15;
 
 /// A block's queries in `f32`, measured from the block's centre in units of its size.
@@ -93,11 +93,11 @@ impl Screen {
         );
     }
 
-    /// Deals the `active` queries to the half that each is nearer to.
+    /// Splits the `active` queries between the two child nodes, each to the nearer one.
     pub fn deal(&mut self, halves: &[Node; 2], space: &Space, active: &[Lanes]) -> [Vec<Lanes>; 2] {
         let [first, second] = halves.each_ref().map(|half| {
             let mut keys = vec![[0.0; LANES]; active.len()];
-            // The centre settles it where the boxes overlap.
+            // Where the boxes overlap, the distance to the centre breaks the tie.
             self.measure(
                 half,
                 space,

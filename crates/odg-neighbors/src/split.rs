@@ -2,8 +2,8 @@
 
 use odg_core::{Float, Points, RowId, Space, parallel, sum_columns};
 
-/// Up to this many columns, cuts follow one column, which keeps the boxes of the halves apart.
-/// Beyond it only a column of two values does that, and other cuts follow the largest spread.
+/// Up to this many columns, a cut is along one column, which keeps the halves' boxes disjoint. With
+/// more, it is along the principal direction, unless the widest column has just two values.
 const AXIS_COLUMNS: usize = 12;
 
 /// Reorders `rows` into two non-empty halves, and returns the length of the first.
@@ -51,7 +51,7 @@ fn cut(
     });
     let first: usize = halves.iter().map(|[first, _]| first.len()).sum();
     if first.min(rows.len() - first) <= rows.len() / 32 {
-        // A misleading sample must not make the tree deep.
+        // The cut is lopsided, so use the median instead, which keeps the tree shallow.
         let middle = rows.len() / 2;
         rows.select_nth_unstable_by(middle, |&a, &b| key(a).total_cmp(&key(b)));
         return middle;

@@ -1,5 +1,5 @@
-//! Search for a few queries, where sorting the points would cost more than it saves: every point
-//! is packed into a tile once, scored against all the queries, and forgotten.
+//! Brute-force search for a few queries, where building a tree would cost more than it saves. Each
+//! point is packed into a tile once, scored against all the queries, and then dropped.
 
 use odg_core::{Control, Float, Points, Result, RowId, parallel};
 
@@ -10,10 +10,10 @@ use crate::tile::{Scanner, Tile};
 
 /// The tiles that are held at once have about this many values for each thread.
 const VALUES_PER_THREAD: usize = 1 << 18;
-/// Queries are shared out in this many blocks for each thread, as some are settled sooner.
+/// Queries are split into this many blocks per thread, as some blocks finish sooner than others.
 const BLOCKS_PER_THREAD: usize = 4;
 
-/// A prefilter pays while it leaves at most one pair in this many to be measured.
+/// The prefilter is worthwhile if at most one pair in this many passes it.
 const PAIRS_PER_MEASURE: usize = 200;
 const TRIAL_QUERIES: usize = 4 * LANES;
 
@@ -53,8 +53,8 @@ pub(crate) fn sweep<F: Float>(search: Search<'_, F>, control: &Control) -> Resul
     Ok(())
 }
 
-/// Whether a trial on a sample shows that a sweep would be all sifting. Cells do better on copies
-/// and on tight clusters, and find the bounds of a search for the nearest points sooner.
+/// Whether, on a sample, the prefilter rules out so many pairs that a sweep beats the tree. Radius
+/// searches only. The tree is faster for k-NN, for duplicate rows and for tight clusters.
 pub(crate) fn prefilter_suffices<F: Float>(search: Search<'_, F>) -> bool {
     let Search { points, queries, goal: Goal::Within { radii, .. }, .. } = search else {
         return false;

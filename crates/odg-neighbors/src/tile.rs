@@ -18,18 +18,18 @@ use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 const TOO_FAR: f64 = 1e30;
 /// Columns are converted this many at a time.
 const QUAD: usize = 4;
-/// L1 sums are compared with their limit after this many columns.
+/// L1 sums are compared with their limit every this many columns, to stop early.
 const STRETCH: usize = 12;
 
 pub(crate) struct Tile {
-    /// Padded to whole quads.
+    /// The tile's origin, padded to a multiple of [`QUAD`] values.
     centre: Vec<f64>,
     /// Turns normalised lengths into tile units, in which no coordinate exceeds 1.
     scale: f64,
     /// The largest length of a row in tile units; squared, for the Euclidean metric.
     longest: f64,
     groups: usize,
-    /// Column after column, and last what each row adds to its scores.
+    /// The rows, column-major. An extra last column holds each row's own term of the score.
     values: Vec<Group>,
     prefilter: Option<Prefilter>,
 }
@@ -38,17 +38,17 @@ pub(crate) struct Tile {
 pub(crate) struct Scanner {
     pub screen: Screen,
     batch: Batch,
-    /// The queries and the space's weights, padded to whole quads.
+    /// The queries and the column weights, padded to a multiple of [`QUAD`] values.
     rows: Vec<[f64; QUAD]>,
     weights: Vec<[f64; QUAD]>,
-    /// One batch of queries in tile units, and what each adds to its scores.
+    /// One batch of queries in tile units, and (`lengths`) their lengths, squared if Euclidean.
     packed: Vec<[f32; QUAD]>,
     lengths: Vec<f64>,
     scores: Vec<Group>,
     mirror_limits: Vec<Group>,
 }
 
-/// The quads that hold a row and one more value.
+/// The number of chunks of [`QUAD`] values that hold a row plus one extra value.
 fn quads(columns: usize) -> usize {
     columns / QUAD + 1
 }
@@ -78,7 +78,7 @@ impl Scanner {
 }
 
 impl Tile {
-    /// The most rows in a tile. Smaller ones are skipped more often, but cost more in visits.
+    /// The most rows in a tile. Smaller tiles are pruned more often, but each visit has a cost.
     pub const CAPACITY: usize = 20 * LANES;
 
     pub fn new<F: Float>(
@@ -128,8 +128,8 @@ impl Tile {
 
     /// Offers each query in `slots` the tile's `rows` that may lie within its bound.
     ///
-    /// In a search of points against themselves, `mirror` collects for the tile's own rows, and
-    /// the same scores offer them the queries.
+    /// When points are searched against themselves, `mirror` is the collector of the tile's own
+    /// rows. The same scores then also find their neighbours among the queries.
     pub fn scan<F: Float>(
         &self,
         rows: &[RowId],
@@ -148,7 +148,7 @@ impl Tile {
         }
     }
 
-    /// [`Self::scan`] by the prefilter, if there is one. Returns the slots that it could not serve.
+    /// Scans with the prefilter, if there is one. Returns the slots that still need `f32` scores.
     pub fn filter<F: Float>(
         &self,
         rows: &[RowId],
@@ -161,7 +161,7 @@ impl Tile {
         Some(prefilter.filter((&self.centre, rows), queries, slots, mirror, &mut scanner.batch))
     }
 
-    /// [`Self::scan`] by the `f32` scores.
+    /// Scans with the `f32` scores.
     fn score<F: Float>(
         &self,
         rows: &[RowId],
@@ -173,7 +173,7 @@ impl Tile {
         let (space, ruler) =
             (collector.search.space, Ruler::new(collector.search.space, self.scale, self.longest));
         let (columns, quads) = (space.columns(), quads(space.columns()));
-        // Narrow rows take small batches, whose scores stay in the cache until they are read.
+        // With few columns, use small batches, so that scores stay in the cache until read.
         let batch = (2 * columns).clamp(96, Self::CAPACITY);
         let batch = slots.len().div_ceil(slots.len().div_ceil(batch)).next_multiple_of(4);
         scanner.packed.resize(scanner.packed.len().max(batch * quads), [0.0; QUAD]);
@@ -270,7 +270,7 @@ impl Tile {
         );
     }
 
-    /// L1 scores, which have no product form. A group's sums stop once all of them pass `limit`.
+    /// L1 scores, which no matrix product gives. A group stops once all its sums exceed `limit`.
     #[inline(always)]
     fn add_gaps(&self, query: &[f32], limit: f32, scores: &mut [Group]) {
         let (coordinates, added) = self.values.split_at(query.len() * self.groups);

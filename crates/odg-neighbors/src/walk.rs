@@ -1,5 +1,5 @@
-//! A block of queries walks the points' tree together, and each query drops out where nothing can
-//! be near enough.
+//! Traverses the tree with a whole block of queries at once. A query skips each subtree that lies
+//! beyond its bound.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -16,7 +16,7 @@ use crate::tile::Scanner;
 /// What a block of queries has found so far.
 pub(crate) struct Block<'s, F> {
     collector: Collector<'s, F>,
-    /// For each cell that some queries have met ahead of the walk, the others.
+    /// For each cell that some queries scanned early, the queries that have yet to scan it.
     unserved: BTreeMap<usize, Vec<Lanes>>,
     has_gone_home: bool,
 }
@@ -27,8 +27,8 @@ impl<'s, F: Float> Block<'s, F> {
     }
 }
 
-/// In a search of points against themselves, where blocks are cells: the walking block's number,
-/// and the blocks that have not had their turn.
+/// When points are searched against themselves, each block is a cell. This holds the current
+/// block's number, and the blocks whose traversal has not started.
 pub(crate) type Mirrors<'a, 's, F> = (usize, &'a [Mutex<Option<Block<'s, F>>>]);
 
 pub(crate) struct Walk<'a, 's, F> {
@@ -58,7 +58,7 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
         }
     }
 
-    /// Takes each query to the cell that it seems to lie in, which gives it a tight bound early.
+    /// Scans, for each query, the cell that it seems to lie in, to get a tight bound early.
     pub fn go_home(&mut self) -> Result<()> {
         self.block.has_gone_home = true;
         self.descend(&self.cells.partition.root, &self.everyone.clone())
@@ -141,7 +141,7 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
                 return Ok(());
             }
         };
-        // If most of this block needs that cell, most of that cell will need this block.
+        // If most of this block needs the cell, the reverse is likely too, so serve both at once.
         if 5 * slots.len() > 3 * collector.len()
             && let Some((own, blocks)) = self.mirrors
             && let Ok(mut waiting) = blocks[cell].try_lock()

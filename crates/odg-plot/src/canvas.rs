@@ -129,7 +129,7 @@ impl<S> Legend<S> {
     }
 }
 
-/// Draws a title and two named axes. `x_label` words the positions on the first.
+/// Draws a title and two named axes. `x_label` formats the ticks of the x axis.
 pub fn axes<'a, B: DrawingBackend>(
     area: &'a Area<B>,
     title: &str,
@@ -160,7 +160,7 @@ pub fn axes<'a, B: DrawingBackend>(
     Ok(chart)
 }
 
-/// A round number, without the noise that stepping to it has left in its last digits.
+/// Formats a tick's value, without the floating-point noise in its last digits.
 pub fn tick(value: &f64) -> String {
     let rounded = format!("{value:.11e}").parse().unwrap_or(*value) + 0.0;
     match rounded.abs() {

@@ -135,7 +135,7 @@ impl<'a> Picture<'a> {
         Legend { entries, width: PANEL.0 * self.grid().1 as u32 }
     }
 
-    /// The stretch of one axis that holds every panel's marks.
+    /// The range of one axis that holds every panel's marks.
     fn range(&self, axis: fn(&Point) -> f64) -> Range<f64> {
         let values =
             || self.panels.iter().flat_map(|panel| panel.marks.values().flatten()).map(axis);
@@ -167,7 +167,7 @@ impl<'a> Picture<'a> {
         )?;
 
         let mut layers = Vec::from_iter(&panel.marks);
-        // Few marks go over many: the majority, then new rows, then ever smaller classes.
+        // Draw rarer marks on top: the majority first, then new rows, then smaller classes.
         layers.sort_by_key(|&(&(mark, class), _)| {
             let rank = self.by_size.iter().position(|&other| other == class);
             (mark == Mark::Moved, rank != Some(0), mark != Mark::Removed, mark != Mark::New, rank)

@@ -60,7 +60,7 @@ impl Projection {
         (dot(&offset, &self.axes[0]), dot(&offset, &self.axes[1]))
     }
 
-    /// The closed outline of the shadow of a sphere of radius 1 in `space`, around (0, 0).
+    /// The closed outline of the projection of a sphere of radius 1 in `space`, around (0, 0).
     pub fn outline(&self, space: &Space) -> Vec<Point> {
         let step = |(axis, &weight): (&f64, &f64)| {
             if weight > 0.0 { axis / weight / space.unit() } else { 0.0 }

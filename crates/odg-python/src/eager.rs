@@ -1,5 +1,5 @@
-//! Our dependencies make some values on first use, under a lock and without the GIL. If another
-//! thread forks just then, the child waits for that lock for ever. So such values are made at
+//! Some dependencies initialise values on first use, under a lock and without the GIL. If another
+//! thread forks at that moment, the child deadlocks on the lock. So such values are initialised at
 //! import, or not used.
 
 use numpy::{PyArray1, PyArrayMethods};
@@ -9,15 +9,15 @@ pub(crate) fn initialise(py: Python<'_>) -> PyResult<()> {
     let array = PyArray1::from_vec(py, vec![0u32]);
     array.reshape([1, 1])?.try_readonly()?;
     array.get_type().name()?;
-    // The first is under rayon's queues, and the second seeds every hash table.
+    // rayon's queues use crossbeam's epoch, and every hash table uses foldhash's seed.
     drop(crossbeam_epoch::pin());
     foldhash::fast::RandomState::default();
     drop(odg::Registry::default());
     Ok(())
 }
 
-/// Reads a struct's fields by the method `get`. PyO3's derived conversions make each field's name
-/// on first use.
+/// Converts a Python object to a struct by reading each field with the method `get`. PyO3's derived
+/// conversions are avoided, as they intern field names on first use.
 macro_rules! from_fields {
     ($type:ty, $get:ident, [$($field:ident),+]) => {
         impl<'py> FromPyObject<'_, 'py> for $type {

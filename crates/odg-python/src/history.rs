@@ -78,7 +78,7 @@ impl<'py> IntoPyObject<'py> for History {
     }
 }
 
-/// An empty `Vec` points nowhere, and some numpy functions read through an empty array's pointer.
+/// Converts a `Vec`, allocating if it is empty: some numpy functions read an empty array's pointer.
 fn to_numpy<T: Element>(py: Python<'_>, mut values: Vec<T>) -> Bound<'_, PyArray1<T>> {
     values.reserve(usize::from(values.is_empty()));
     values.into_pyarray(py)

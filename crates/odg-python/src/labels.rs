@@ -41,7 +41,7 @@ fn number<L: Ord + Clone>(labels: &[L]) -> (Vec<u32>, usize) {
     (numbers, labels.len())
 }
 
-/// Each object's position among the distinct ones, and those in the order of their first rows.
+/// Each object's index among the distinct objects, and those objects in order of appearance.
 #[pyfunction]
 pub(crate) fn number_objects<'py>(
     py: Python<'py>,

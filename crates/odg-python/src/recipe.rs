@@ -10,7 +10,7 @@ use crate::error::value_error;
 #[pyclass(frozen, module = "odg._core")]
 pub(crate) struct Recipe(pub odg::Recipe);
 
-/// Parts nest three deep; a dict that holds itself would never end.
+/// Real parts nest three deep. The limit stops the recursion on a dict that contains itself.
 const MAX_DEPTH: usize = 32;
 
 #[pymethods]

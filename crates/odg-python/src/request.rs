@@ -53,7 +53,7 @@ impl Reading {
     }
 }
 
-/// Gives what [`Options`] knows the column at a position by. Names go before positions there.
+/// Maps a position to how [`Options`] names it: a number from 1, unless a column has that name.
 pub(crate) fn namer(schema: &Schema) -> impl Fn(usize) -> String {
     let taken: HashSet<_> = schema.fields().iter().map(|field| field.name().trim()).collect();
     move |position| match (schema.fields().get(position), (position + 1).to_string()) {

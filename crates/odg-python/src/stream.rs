@@ -1,5 +1,5 @@
-//! The passes over a table that is spread over machines. Each pass takes in chunks and the states
-//! of other machines, and gives way to the next.
+//! The passes over a table that is spread over machines. Each pass reads chunks, merges the states
+//! of other machines, and then creates the next pass.
 
 use odg::Control;
 use odg_table::stream::{Candidates, Minority, Passes, Search, from_bytes, to_bytes};

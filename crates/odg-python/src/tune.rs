@@ -14,7 +14,7 @@ use crate::error::value_error;
 use crate::recipe::Recipe;
 use crate::threads;
 
-/// Read from the Python class of the same name. What is `None` stays as the tuner has it.
+/// Read from the Python class of the same name. `None` keeps the tuner's default.
 pub(crate) struct TuningSettings<'py> {
     rows: PyReadonlyArray2<'py, f64>,
     classes: PyReadonlyArray1<'py, u32>,
@@ -109,7 +109,7 @@ pub(crate) fn tune(
     score: Py<PyAny>,
 ) -> PyResult<(Recipe, String)> {
     let (tuner, data) = settings.prepare().map_err(value_error)?;
-    // A thread waits for each score, and `score` may resample, so the pool cannot be a shared one.
+    // A pool thread blocks on each `score`, which may itself resample, so use a separate pool.
     let pool = odg_core::parallel::pool(settings.threads).map_err(value_error)?;
     let (tuner, data) = (&tuner, &data);
     let tuning = py.detach(|| {

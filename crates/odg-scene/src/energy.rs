@@ -6,9 +6,9 @@ use odg_neighbors::{Context, Distinct, Hit, reduce_hits};
 
 use crate::{Sphere, Spheres};
 
-/// Most spheres hold fewer majority rows than this, and are settled by one search.
+/// Most spheres hold fewer majority rows than this, so one k-NN search finds their radius.
 const FIRST_LOOK: usize = 14;
-/// Radii are cut to this normalised length, so that the squares of distances within them stay finite.
+/// Radii are capped at this normalised length, so that squared distances within them stay finite.
 const LARGEST_RADIUS: f64 = 1e100;
 
 impl Spheres {
@@ -75,7 +75,7 @@ impl Spheres {
     }
 }
 
-/// A sphere as the majority rows up to some distance leave it. Those further away can only shrink it.
+/// A sphere's radius given the majority rows within `searched`. Further rows can only shrink it.
 struct Growth {
     radius: f64,
     searched: f64,
@@ -88,7 +88,7 @@ impl Growth {
     }
 }
 
-/// The radius at which the energy runs out, and how many of the sorted `hits` it took in.
+/// The radius at which the energy runs out, and how many of the sorted `hits` are inside it.
 fn spend(energy: f64, hits: &[Hit]) -> (f64, usize) {
     let (mut radius, mut inside) = (energy, 0);
     for hit in hits {
@@ -96,8 +96,8 @@ fn spend(energy: f64, hits: &[Hit]) -> (f64, usize) {
             break;
         }
         inside += 1;
-        // The radius is the running mean of the energy and the distances. Rounding must not let
-        // it fall to a distance that it has taken in, or the rows inside would not determine it.
+        // The radius is the running mean of the energy and the distances. Rounding must not let it
+        // fall to a counted row's distance, as that row would then no longer be inside.
         let mean = radius - (radius - hit.distance) / (inside + 1) as f64;
         radius = mean.max(hit.distance.next_up());
     }

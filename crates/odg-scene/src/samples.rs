@@ -13,9 +13,9 @@ pub struct Samples<F> {
     members: Vec<Vec<RowId>>,
     space: Space,
     control: Control,
-    /// What gives rows their clusters and roles, if a part asks; DBSCAN at first.
+    /// What gives rows their clusters and roles, if a part asks; DBSCAN by default.
     pub clusterer: Box<dyn Clusterer<F>>,
-    /// The seed of the parts' draws; 0 at first.
+    /// The seed of the parts' draws; 0 by default.
     pub seed: u64,
 }
 
@@ -39,7 +39,7 @@ impl<F: Float> Samples<F> {
         })
     }
 
-    /// Measures distances in another way.
+    /// Sets the scaling and the metric.
     #[must_use]
     pub fn measured(self, scaling: Scaling, metric: Metric) -> Self {
         Self { space: Space::new(self.space.ranges(), scaling, metric), ..self }

@@ -106,7 +106,7 @@ impl<'a, F: Float> Scene<'a, F> {
         &self.population.attributes
     }
 
-    /// The value of the type `T` that all classes of this round share. The first to ask computes it.
+    /// The value of type `T` that all scenes of this population share, computed on first use.
     pub fn shared<T: Any + Send + Sync>(
         &self,
         compute: impl FnOnce() -> Result<T>,
@@ -190,8 +190,8 @@ impl<'a, F: Float> Scene<'a, F> {
         Ok(self.minority.neighbors_of(rows, 1)?.iter().map(nearest).collect())
     }
 
-    /// Like [`Self::surroundings`], but a row whose `k` nearest are all majority rows may get any
-    /// `k` of those that are nearer than its own class. That ends most searches of a rare class early.
+    /// Like [`Self::surroundings`], but if more than `k` majority rows are nearer to a row than its
+    /// own class, any `k` of them may be returned. That ends most searches of a rare class early.
     fn mixed_surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
         if self.everyone().len() / self.minority().len() < k {
             return self.surroundings(rows, k);
@@ -247,7 +247,7 @@ impl<'a, F: Float> Scene<'a, F> {
         }
     }
 
-    /// Records whose values new rows have taken whole.
+    /// Records which rows gave their attribute values to new rows.
     pub fn record_donations(&self, donations: impl IntoIterator<Item = Donation>) {
         lock(&self.donations).extend(donations);
     }

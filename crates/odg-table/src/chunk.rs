@@ -8,7 +8,7 @@ use arrow_select::take::take;
 use crate::grid::Grid;
 use crate::{Place, Result};
 
-/// With more columns than this, what each costs by itself outweighs its cells.
+/// With more columns than this, the fixed cost per column outweighs the cost of its cells.
 pub(crate) const WIDE: usize = 1000;
 
 /// How many rows of about `row_bytes` make a chunk that is worth a thread and still fits the
@@ -42,7 +42,7 @@ impl Chunk {
         Self { cells: Cells::Text(Arc::new(grid), schema), start: 0 }
     }
 
-    /// The rows. Those of a text file are copied into columns for it.
+    /// The rows as a record batch. The cells of a text file are copied to make it.
     pub fn batch(&self) -> Result<RecordBatch> {
         Ok(RecordBatch::try_new(self.schema().clone(), self.columns())?)
     }

@@ -1,4 +1,4 @@
-//! What a table's source says about its columns. It goes before anything that their cells suggest.
+//! What a table's source declares about its columns. This overrides what their cells suggest.
 
 use arrow_schema::{DataType, Field, Schema};
 
@@ -42,7 +42,7 @@ pub(crate) struct Declaration {
 }
 
 impl Declaration {
-    /// Those of a table whose columns have Arrow types.
+    /// The declarations of a table whose columns have Arrow types.
     pub fn of_typed(schema: &Schema) -> Vec<Self> {
         let index = pandas_index(schema);
         let declare = |field: &Field| {
@@ -73,7 +73,7 @@ impl Declaration {
 fn pandas_index(schema: &Schema) -> Vec<String> {
     #[derive(serde::Deserialize)]
     struct Frame {
-        /// A range of numbers is described here, and has no column.
+        /// A `RangeIndex` is described here by an object, and has no column.
         index_columns: Vec<serde_json::Value>,
     }
     let names = || {

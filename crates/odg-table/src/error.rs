@@ -7,7 +7,7 @@ use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Where a row is, in the terms in which its owner would look for it.
+/// Where a row is, in the terms in which a user would look for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Place {
     /// A line of a text file, counting from 1.
@@ -25,7 +25,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// A cell that a message points to. The earlier of two is the smaller.
+/// A cell that an error message cites. Cells sort by their place in the table.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Witness {
     /// Its row.
@@ -138,7 +138,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For the row at `line`, with which `text` starts.
+    /// The error for a row with the wrong number of cells. `text` starts with that row.
     pub(crate) fn ragged(line: u64, expected: usize, found: usize, text: &str) -> Self {
         let start = text.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(40).collect();
         Self::Ragged { line, expected, found, start }

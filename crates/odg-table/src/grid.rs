@@ -46,7 +46,7 @@ impl Grid {
         columns
     }
 
-    /// The rows as a file with this `separator` has them, if they can be had without work.
+    /// The rows as delimited text, if the grid already holds them so with this `separator`.
     pub fn as_written(&self, separator: u8) -> Option<&str> {
         (self.is_plain && self.separator == separator).then_some(&self.text)
     }
@@ -56,7 +56,7 @@ impl Grid {
     }
 }
 
-/// Most files have a grid's form already, so nothing is copied until a row departs from it.
+/// Builds a [`Grid`]. Most text has that layout already, so copying starts only when a row differs.
 pub(crate) struct Builder {
     grid: Grid,
     is_copy: bool,
@@ -71,7 +71,7 @@ impl Builder {
         Self { grid, is_copy: false }
     }
 
-    /// For rows whose cells may be one byte apart with no separator between them.
+    /// Always copies, for formats where the byte between two cells may not be the separator.
     pub fn copying(self) -> Self {
         Self { is_copy: true, ..self }
     }

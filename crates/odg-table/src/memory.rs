@@ -32,7 +32,7 @@ impl Typing {
         new.saturating_add(COPIES * self.rows()).saturating_mul(self.matrix_row_bytes())
     }
 
-    /// The cells of the classes that grow, which are copied and then joined.
+    /// The bytes for the cells of the classes that grow: one copy per chunk, and one concatenated.
     pub(crate) fn minority_cell_bytes(&self, minority: usize) -> u64 {
         2 * minority as u64 * self.row_bytes
     }

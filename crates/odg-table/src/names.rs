@@ -4,7 +4,7 @@ use crate::cell::words::is_any;
 
 /// What a label is called.
 const LABELS: [&str; 7] = ["class", "classes", "label", "labels", "target", "targets", "outcome"];
-/// Words that leave a label's name one, as in `target_variable`, where `cabin_class` is not.
+/// Words that may accompany a label's name: `target_variable` is a label, but `cabin_class` is not.
 const PADDING: [&str; 11] =
     ["binary", "col", "column", "id", "is", "name", "true", "value", "var", "variable", "y"];
 /// The last words of names whose whole numbers are codes, not amounts.
@@ -50,7 +50,7 @@ const NUMBER: [&str; 5] = ["id", "no", "nr", "num", "number"];
 /// Measures that may well take each value once.
 const ORDINALS: [&str; 3] = ["rank", "ranking", "year"];
 
-/// The runs of letters in a name, also cut at humps, as in `PassengerId`.
+/// The runs of letters in a name, also split at camel case, as in `PassengerId`.
 fn words(name: &str) -> Vec<&str> {
     let mut words = Vec::new();
     for run in name.split(|c: char| !c.is_alphabetic()).filter(|run| !run.is_empty()) {

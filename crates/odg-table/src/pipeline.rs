@@ -8,12 +8,12 @@ use rayon::Scope;
 
 use crate::Result;
 
-/// How many items are in work together. The cap keeps memory flat on machines with many cores.
+/// The number of items in flight at once. The cap bounds memory on machines with many cores.
 pub(crate) fn wave() -> usize {
     (2 * rayon::current_num_threads()).min(16)
 }
 
-/// Maps `items` in parallel and hands the results to `sink` in order. The error is the first item's.
+/// Maps `items` in parallel and passes the results to `sink` in order. The earliest error wins.
 ///
 /// No thread ever waits for another, so all three stages are free to use threads of their own.
 pub(crate) fn run<T: Send, U: Send>(
@@ -34,7 +34,7 @@ struct Pipeline<'a, T, U> {
     state: Mutex<State<'a, T, U>>,
 }
 
-/// A task takes the items or the sink out, and puts them back if there is more for them to do.
+/// A task takes `items` or `sink` for exclusive use, and puts it back unless it is done or failed.
 struct State<'a, T, U> {
     items: Option<&'a mut (dyn Iterator<Item = Result<T>> + Send)>,
     sink: Option<&'a mut (dyn FnMut(U) -> Result<()> + Send)>,
@@ -65,7 +65,7 @@ impl<'a, T: Send, U: Send> Pipeline<'a, T, U> {
                 self.update(scope, |state| _ = state.mapped.insert(number, result));
             });
         }
-        // A thread runs its latest task first, so a result is sunk while it is still in the cache.
+        // A thread runs its latest task first, so `sink` gets a result that is still in the cache.
         if state.sink.is_some()
             && let Some(result) = state.mapped.remove(&state.sunk)
             && let Some(sink) = state.sink.take()
@@ -79,7 +79,7 @@ impl<'a, T: Send, U: Send> Pipeline<'a, T, U> {
     }
 }
 
-/// Maps `items` in order, in parallel if there are several. The error is the first item's.
+/// Maps `items` in order, in parallel if there are several. The earliest item's error wins.
 pub(crate) fn map<T: Send, U: Send>(
     items: impl IntoIterator<Item = T>,
     task: impl Fn(T) -> Result<U> + Sync + Send,

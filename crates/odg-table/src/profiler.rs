@@ -21,9 +21,9 @@ pub struct Options {
     pub categorical: Vec<String>,
     /// Columns whose values are amounts or dates, even if they look like codes or are typed as text.
     pub numeric: Vec<String>,
-    /// Columns that are carried but are no features, such as weights and groups.
+    /// Columns that are copied to the output but are not features, such as weights and groups.
     pub ignore: Vec<String>,
-    /// Columns that are strings only for want of a type. They are read like those of a text file.
+    /// String columns whose real type is unknown. Their type is inferred as in a text file.
     pub untyped: Vec<String>,
 }
 
@@ -41,9 +41,9 @@ pub(crate) enum Usage {
 pub struct Profiler {
     pub(crate) header: Header,
     pub(crate) usages: Vec<Usage>,
-    /// The header's, less those that the options overrule.
+    /// The header's column declarations, except where the options override them.
     pub(crate) declarations: Vec<Declaration>,
-    /// Whether the label is so only by being last.
+    /// Whether the label column was chosen only because it is the last.
     pub(crate) guesses_label: bool,
 }
 
@@ -110,8 +110,8 @@ impl Profiler {
         }
     }
 
-    /// The last column in use, but for empty ones after it. One of those that has a name may be a
-    /// label that was not filled in, unless the name of the column before tells otherwise.
+    /// The last column in use, skipping empty ones at the end. An empty column with a name may be
+    /// an unfilled label, so it is skipped only if the column before is named like a label.
     fn last_column(&self) -> Result<usize> {
         let last = |is_wanted: &dyn Fn(usize) -> bool| self.in_use().rfind(|&at| is_wanted(at));
         let is_filled = |at: usize| !self.declarations[at].seems_empty;
@@ -159,7 +159,7 @@ fn find_all(header: &Header, names: &[String]) -> Result<Vec<usize>> {
     names.iter().map(find).collect()
 }
 
-/// The column that `wanted` stands for, given those that have it as their name.
+/// Resolves `wanted`, a name or a position, to a column. `found` has the columns of that name.
 fn choose(header: &Header, wanted: &str, found: Option<&[usize]>) -> Result<usize> {
     let (fields, loose) = (header.schema.fields(), fold(trim(wanted)));
     let hint = match (found, loose.parse::<usize>()) {

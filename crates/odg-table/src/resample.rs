@@ -33,7 +33,7 @@ impl Labelled {
         self.execute(method)?.write(self, method.control(), output)
     }
 
-    /// Runs the method on the rows that it can look at or, where that is no faster, on all.
+    /// Runs the method on the rows in its footprint or, where that is no faster, on all rows.
     fn execute(&self, method: &Method) -> Result<Execution> {
         let typing = self.typing().clone();
         if self.has_small_footprint(method) {

@@ -9,7 +9,7 @@ use crate::{Chunk, Result, THREAD_BYTES, Typing, pipeline};
 
 /// Of a larger class, a random sample of about this many rows is clustered.
 const SAMPLE_ROWS: u64 = 30_000;
-/// The samples are also held on their way in, and by the index.
+/// Memory as a multiple of the samples' size: they are also held while gathered, and by the index.
 const COPIES: u64 = 4;
 
 /// The roles of one class's rows, or of a sample of a class that is too large.

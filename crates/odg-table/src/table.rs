@@ -10,7 +10,7 @@ use crate::{Chunk, Error, Result};
 /// How a text file was laid out.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
-    /// The cells of the first row, if it is only a guess that they are no header.
+    /// The cells of the first row, if it was only guessed to be data rather than a header.
     pub(crate) maybe_names: Vec<String>,
     /// The byte between cells. A space stands for any run of spaces and tabs.
     pub separator: u8,
@@ -39,7 +39,7 @@ pub struct Header {
     /// The layout, if the table is a text file.
     pub layout: Option<Layout>,
     pub(crate) declarations: Vec<Declaration>,
-    /// Tells the files that the table is read from, as they are now, from any other version.
+    /// A hash of the source files' metadata, which changes when they are modified.
     pub(crate) version: Option<u64>,
 }
 

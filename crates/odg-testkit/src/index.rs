@@ -29,9 +29,9 @@ pub fn check_index<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violati
     for_all(64, trials, |trial| trial.run(index))
 }
 
-/// Like [`check_index`], on up to 36,000 rows and on one to four threads. Indexes change their
-/// ways with the size of the data, so each trial has a shape of its own. The widest has 131
-/// columns; those past `max_columns` are left out, for an index that is slow on them.
+/// Like [`check_index`], on up to 36,000 rows and on one to four threads. Indexes switch algorithms
+/// with the size of the data, so each trial has a different shape. The widest has 131 columns;
+/// trials past `max_columns` are skipped, for an index that is slow on them.
 pub fn check_index_at_scale<F: Float>(
     index: &dyn NeighborIndex<F>,
     max_columns: usize,
@@ -53,7 +53,7 @@ pub fn check_index_at_scale<F: Float>(
         (2_500, 6, Blobs, Mixed, (min_max, Euclidean), Points),
         (6_000, 14, Duplicates, Offset, (none, Euclidean), Rows(3_300)),
         (1_500, 16, Line, Huge, (none, L1), Points),
-        // In so many that one product serves both of its sides.
+        // In so many columns that one matrix product serves two blocks (the mirror).
         (1_700, 24, Grid, Offset, (none, Euclidean), Points),
         (1_500, 25, Outlier, Tiny, (min_max, Euclidean), Points),
         (4_400, 24, Duplicates, Unit, (none, Euclidean), Points),
@@ -176,7 +176,7 @@ impl Trial {
         Ok(())
     }
 
-    /// Half of the probes have more than `k` points near enough, and the others too few.
+    /// Half of the checked queries have more than `k` points near enough, and the others too few.
     fn compare_near_enough<F: Float>(
         &self,
         searcher: &dyn Searcher<F>,

@@ -1,6 +1,6 @@
 //! The suites for the four parts of a round.
 //!
-//! Each also checks that the part repeats itself for a seed, and that its result stays the same
+//! Each also checks that the part is deterministic for a seed, and that its result stays the same
 //! when the rows outside its declared footprint are taken away, as they are for large data.
 
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ use rand::RngExt;
 use crate::round::{Round, check_rounds, check_values};
 use crate::{Violation, bits};
 
-/// Checks that `clusterer` gives each row a role, repeats itself, and keeps to its footprint.
+/// Checks that `clusterer` gives each row a role, is deterministic, and keeps to its footprint.
 pub fn check_clusterer<F: Float>(clusterer: &dyn Clusterer<F>) -> Result<(), Violation> {
     check_rounds(clusterer.footprint(), &Dbscan::default(), |Round { scene, .. }| {
         let rows = CachedIndex::new(scene.minority(), scene.context());
@@ -25,7 +25,7 @@ pub fn check_clusterer<F: Float>(clusterer: &dyn Clusterer<F>) -> Result<(), Vio
     })
 }
 
-/// Checks that `policy` shares out exactly its budget, repeats itself, and keeps to its footprint.
+/// Checks that `policy` allocates exactly its budget, is deterministic, and keeps to its footprint.
 pub fn check_policy<F: Float>(policy: &dyn AllocationPolicy<F>) -> Result<(), Violation> {
     check_rounds(policy.footprint(), &Dbscan::default(), |&Round { scene, budget, .. }| {
         let counts = policy.allocate(scene, budget)?;
@@ -65,8 +65,8 @@ pub fn check_generator<F: Float>(generator: &dyn SampleGenerator<F>) -> Result<(
     })
 }
 
-/// Checks that `cleaner` edits only majority rows, each at most once; gives them values that are finite,
-/// and constant in constant columns; repeats itself; and keeps to its footprint.
+/// Checks that `cleaner` edits only majority rows, each at most once; gives them values that are
+/// finite, and constant in constant columns; is deterministic; and keeps to its footprint.
 pub fn check_cleaner<F: Float>(cleaner: &dyn MajorityCleaner<F>) -> Result<(), Violation> {
     check_rounds(cleaner.footprint(), &Dbscan::default(), |Round { scene, whole_ids, .. }| {
         let (mut edits, mut edited) = (cleaner.clean(scene)?, BTreeSet::new());

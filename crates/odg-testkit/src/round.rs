@@ -1,4 +1,4 @@
-//! What the suites for the parts of a round share: a scene, seen again and seen reduced.
+//! Runs a part on a scene, again on the same scene, and then on the part's footprint alone.
 
 use std::fmt::Debug;
 
@@ -18,7 +18,7 @@ pub(crate) struct Round<'a, 's, F> {
     pub whole_ids: &'a [RowId],
 }
 
-/// Checks that `observe` passes, and that it sees the same again and on the `footprint` alone.
+/// Checks that `observe` passes, and gives the same result when repeated and on `footprint` alone.
 pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
     footprint: Footprint,
     clusterer: &dyn Clusterer<F>,
@@ -68,7 +68,7 @@ fn covered<F: Float>(
         let hits = ranked(space, majority, row, usize::MAX);
         let alone =
             ranked(space, minority, row, 2).get(1).map_or(f64::INFINITY, |hit| hit.distance);
-        // Where any of the enclosing majority rows will do, the part gets the furthest of them.
+        // If the footprint allows any of several majority rows, keep the furthest of them.
         let end = hits.partition_point(|hit| hit.distance < alone).max(counted);
         let reached = hits.into_iter().enumerate().filter(|(rank, hit)| {
             *rank < footprint.nearest

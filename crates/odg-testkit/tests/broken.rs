@@ -245,7 +245,7 @@ fn a_result_with_a_changed_original() {
 }
 
 #[test]
-fn the_driver_refuses_broken_parts_by_name() {
+fn an_oversampler_refuses_broken_parts_by_name() {
     let (sample, sound) =
         (Awkward::blobs(&[9, 3], 2).sample(), Oversampler::new(Evenly, Duplicate));
     let broken: [Oversampler<f64>; _] = [

@@ -1,6 +1,6 @@
 use odg_core::{Error, Float, Matrix, Result};
 
-/// Room for `rows` rows, of which a part that is never written costs nothing.
+/// Allocates `rows` zeroed rows. Pages that are never written take no memory.
 pub(crate) fn reserve_rows<F: Float>(rows: usize, columns: usize) -> Result<Vec<F>> {
     if rows > Matrix::<F>::MAX_ROWS {
         return Err(Error::OutputTooLarge { rows, columns });
@@ -10,7 +10,7 @@ pub(crate) fn reserve_rows<F: Float>(rows: usize, columns: usize) -> Result<Vec<
     Ok(buffer)
 }
 
-/// With 4 kB pages, faults take longer than drawing the rows does.
+/// Asks for huge pages. With 4 kB pages, page faults take longer than drawing the rows does.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "madvise has no safe form for a Vec's memory")]
 pub(crate) fn prefer_huge_pages<T>(memory: &mut [T]) {

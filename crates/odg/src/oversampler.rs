@@ -78,7 +78,7 @@ impl<F: Float> Oversampler<F> {
         self
     }
 
-    /// Sets who each class is set against when there are more than two.
+    /// Sets which rows each class treats as the majority when there are more than two classes.
     pub fn scheme(self, scheme: Scheme) -> Self {
         Self { scheme, ..self }
     }

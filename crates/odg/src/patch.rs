@@ -29,7 +29,7 @@ pub struct Provenance {
     pub partner: Option<RowId>,
 }
 
-/// The class and history of a new row. A row drawn from an earlier new row names that row's parent.
+/// The class and history of a new row. If drawn from a new row, it names that row's parent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct NewRow<Id = RowId> {
     /// Its class number.
@@ -69,7 +69,7 @@ pub struct Patch<F> {
     pub(crate) spheres: Vec<SphereSet<F>>,
     /// The role of each input row that was clustered, round after round.
     pub(crate) roles: Vec<(RowId, Role)>,
-    /// Whose values the new rows of each parent have taken whole, as in a vote on categories.
+    /// The rows whose attribute values were copied to new rows, as by a vote on categories.
     pub(crate) donations: Vec<Donation>,
     /// Counts, values chosen from the data, and fallbacks.
     pub(crate) report: Report,

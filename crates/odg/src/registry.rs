@@ -142,5 +142,5 @@ impl Registry {
     }
 }
 
-/// The columns of a table have different units.
+/// The default scaling for tables, whose columns have different units.
 const TABLE_SCALING: Scaling = Scaling::MinMax;

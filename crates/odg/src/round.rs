@@ -1,4 +1,4 @@
-//! The driver: one class's round, the same for every method.
+//! One class's round of oversampling, which is the same for every method.
 
 use odg_clean::Edits;
 use odg_cluster::Role;
@@ -72,8 +72,8 @@ impl<F: Float> Oversampler<F> {
 }
 
 impl<F: Float> Round<'_, F> {
-    /// Draws the blocks from the `first` on that fill `new`, on all threads, and tells `advance` of
-    /// each.
+    /// Fills `values` and `new` in parallel with the blocks from number `first` on, and calls
+    /// `advance` after each block.
     pub fn draw_all(
         &self,
         first: usize,

@@ -12,8 +12,8 @@ odg_core::choice! {
         /// All other classes, as they were before the step. A row that several rounds move keeps
         /// the move of the last class.
         Original = "original",
-        /// MC-ODG's way. Classes take turns, largest first. The one at position i meets
-        /// ⌊largest / i⌋ random rows of each class before it, new and moved rows included.
+        /// MC-ODG's way. Classes take turns, largest first. For the one at position i, the majority
+        /// is ⌊largest / i⌋ random rows of each class before it, new and moved rows included.
         Sampling = "sampling",
         /// Classes take turns, largest first, against all other rows as they then stand.
         Complete = "complete",
@@ -30,7 +30,7 @@ impl Scheme {
         }
     }
 
-    /// Whether each class that grows meets just what it would under [`Self::Original`].
+    /// Whether each class that grows has the same majority as under [`Self::Original`].
     pub(crate) fn acts_as_original(self, sizes: &[usize], budgets: &[usize]) -> bool {
         let count = |amounts: &[usize]| amounts.iter().filter(|&&amount| amount > 0).count();
         match (self, count(budgets)) {

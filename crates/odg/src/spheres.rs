@@ -34,7 +34,7 @@ impl<F: Float> SphereSet<F> {
         }
     }
 
-    /// Flags each row of `after` that is inside a sphere which the same row of `before` is not.
+    /// Flags each row that is inside a sphere in `after`, but was outside that sphere in `before`.
     pub(crate) fn flag_entries(
         &self,
         before: Matrix<'_, F>,

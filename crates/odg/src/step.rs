@@ -18,7 +18,7 @@ pub trait Step<F: Float>: Part {
         Geometry::default()
     }
 
-    /// What the step amounts to on data larger than memory, if it can run there.
+    /// How the step runs on data larger than memory, or `None` if it cannot.
     fn streamed(&self) -> Option<Streamed<'_, F>> {
         None
     }

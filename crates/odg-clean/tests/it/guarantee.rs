@@ -50,7 +50,7 @@ fn spheres<F: Float>(
     Ok(border.filter_map(sphere).collect())
 }
 
-/// Checks that every majority row is outside `spheres` afterwards, and that only intruders have moved.
+/// Checks that all majority rows end outside `spheres`, and that only enclosed rows have moved.
 fn check_moves<F: Float>(
     (before, after): (&Sample<F>, &Sample<F>),
     class: u32,
@@ -74,7 +74,7 @@ fn check_moves<F: Float>(
     Ok(())
 }
 
-/// The push, with each round's verdict noted. Only a part sees which rows were drawn for a round.
+/// The push, checked in each round. Only a part can see which rows were sampled for a round.
 #[derive(Debug)]
 struct Audited {
     rule: Rule,
@@ -196,7 +196,7 @@ fn an_energy_that_dwarfs_the_data_still_pushes() {
     assert!(result.rows[(0, 0)].abs() >= result.spheres[0].radii[0]);
 }
 
-/// One far row squeezes all others into every sphere, which makes over a million such pairs.
+/// An outlier's scaling puts all other rows in every sphere: over a million row-sphere pairs.
 #[test]
 fn holds_where_every_sphere_holds_most_rows_and_the_report_says_so() {
     let mut sample = Awkward::blobs(&[3_000, 500], 3).sample::<f64>();

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::study::About;
 use crate::print;
 
-/// The results on each data set, and what the sets are.
+/// The results on each data set, with a description of each set.
 #[derive(Default)]
 pub struct Findings {
     pub tables: Vec<About>,
@@ -16,13 +16,13 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// Each classifier, and then, as `None`, all of several together.
+    /// Each classifier's name and then, if there are several, `None` for their mean.
     fn classifiers(&self) -> impl Iterator<Item = Option<&str>> {
         let names = self.results[0].classifiers();
         names.iter().map(|name| Some(name.as_str())).chain((names.len() > 1).then_some(None))
     }
 
-    /// Over the folds of one data set, or across several.
+    /// The methods' ranking over the folds of one data set, or across several data sets.
     fn standings(&self, classifier: Option<&str>) -> odg::Result<Standings> {
         match &self.results[..] {
             [only] => only.standings(classifier),

@@ -52,12 +52,12 @@ const SETS: [Set; 9] = [
     },
 ];
 
-/// The paper's SMOTE+ENN filters first.
+/// The paper's SMOTE+ENN runs ENN first, which is `enn-smote` here.
 const OTHER_METHODS: [&str; 5] = ["smote", "borderline1", "adasyn", "enn-smote", "ccr"];
 const BINARY: [Metric; 4] = [Metric::Precision, Metric::Recall, Metric::F1, Metric::Auc];
 const MULTI_CLASS: [Metric; 5] =
     [Metric::Precision, Metric::Recall, Metric::F1, Metric::Mgm, Metric::Cba];
-/// Each table is the mean over the classifiers whose names start with its own.
+/// Each table is the mean over the classifiers whose names start with the table's name.
 const TABLES: [&str; 3] = ["knn", "tree", "logistic"];
 const CLASSIFIERS: [&str; 5] = ["knn3", "knn5", "knn7", "tree", "logistic"];
 const SWEPT: &str = "borderline_ratio";

@@ -1,4 +1,4 @@
-//! What the commands that evaluate share: lists of methods, and tables as data to split.
+//! Shared by the commands that evaluate: parsing lists of methods, and loading tables to split.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -44,7 +44,7 @@ impl Methods {
         self.method.iter().any(|listed| listed.trim().eq_ignore_ascii_case(name))
     }
 
-    /// The methods that are listed, but for those in `except`, or else the `defaults`.
+    /// Builds the listed methods other than those in `except`, or the `defaults` if none is listed.
     pub fn build(
         &self,
         registry: &Registry,
@@ -69,7 +69,7 @@ impl Methods {
     }
 }
 
-/// Applies `change` to each method that has the parameter `key`, which at least one must.
+/// Applies `change` to each method that has the parameter `key`. Fails if none has it.
 pub fn where_known<T>(
     methods: &[Method],
     key: &str,
@@ -131,7 +131,7 @@ impl About {
         Ok(())
     }
 
-    /// Tells what may be unexpected about how the table was read.
+    /// Prints the remarks on how the table was read.
     pub fn remark(&self) {
         for remark in &self.remarks {
             print::remark(print::notes([format_args!("{}: {remark}", self.name)]));
@@ -166,7 +166,7 @@ impl Subject {
         let (mut data, about) = (data(&labelled)?, About::new(input.name(), labelled.typing()));
         drop(labelled);
         if let Some(group) = &self.group {
-            // Read as a category, the column is the one feature that the data lacks.
+            // Read again with the group column as a category: it is then the only new feature.
             options.ignore.retain(|column| column != group);
             options.categorical.push(group.clone());
             let with_group = table.labelled(&options, control)?.features()?;

@@ -94,7 +94,7 @@ impl Args {
         print::beside(self.output.as_deref(), summary)
     }
 
-    /// A merit as the metric's own value. Turning it twice gives it back.
+    /// Converts a merit back to the metric's own value. `Metric::merit` is its own inverse.
     fn value(&self, merit: f64) -> f64 {
         self.metric.merit(merit)
     }

@@ -1,4 +1,4 @@
-//! A run that passes its `--memory` ends with an error, so one that succeeds has kept to it.
+//! A run that exceeds its `--memory` ends with an error, so one that succeeds has kept to it.
 #![cfg(target_os = "linux")]
 
 use odg::Seed;

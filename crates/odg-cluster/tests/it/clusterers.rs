@@ -87,7 +87,7 @@ fn k_means_ends_with_each_centre_at_the_mean_of_its_rows() {
 }
 
 #[test]
-fn proximity_levels_peel_from_the_opponents_outwards() {
+fn proximity_levels_go_outwards_from_the_majority() {
     let sample = by_class(&[&[[0.0], [10.0]], &[[1.0], [2.0], [3.0], [4.0], [5.0], [9.0]]]);
     let (matrix, control) = (sample.matrix().unwrap(), Control::default());
     let space = sample.space(Scaling::None, Metric::Euclidean).unwrap();
@@ -133,7 +133,7 @@ fn k_means_on_all_classes_is_fitted_once_for_all() {
         balance(&method("kmeans-smote").control(control), &sample);
         count.load(Relaxed)
     };
-    // A fit takes a search for each of its rounds, and a class one for each cluster that seeds.
+    // k-means searches once per iteration, and each class once per cluster that seeds.
     let (few, many) = (searches(2), searches(40));
     assert!(few > 12 && many < few + 40 * 8, "{few} and {many}");
 }

@@ -14,7 +14,7 @@ pub use tree::Tree;
 
 use crate::Probabilities;
 
-/// A model by which resampling is judged.
+/// A model that is trained on resampled rows, to evaluate the resampling.
 pub trait Classifier: Debug + Send + Sync {
     /// Its name in results.
     fn name(&self) -> String;

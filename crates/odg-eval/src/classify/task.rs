@@ -8,7 +8,7 @@ use odg_neighbors::{Auto, Lists, NeighborIndex};
 use crate::Confusion;
 use crate::probabilities::class_counts;
 
-/// A search this deep costs no more than a shallow one, and serves every usual `k`.
+/// The smallest `k` searched for. It costs little, and one search then serves every usual `k`.
 const SHARED_NEIGHBORS: usize = 7;
 
 /// Labelled rows to learn from, and unlabelled rows to predict.
@@ -88,7 +88,7 @@ impl<'a> Task<'a> {
         {
             return Ok(lists.truncated(k));
         }
-        // With no scaling the ranges only guard against overflow, so test rows shape no distance.
+        // With no scaling the ranges only guard against overflow, so test rows cannot leak in.
         let space = Space::new(&self.ranges, Scaling::None, Metric::Euclidean);
         let depth = k.max(SHARED_NEIGHBORS);
         let searcher = Auto.build(self.train.into(), &space, &self.control)?;

@@ -57,7 +57,7 @@ struct Cell {
     row: RowId,
 }
 
-/// The only sort: splits keep each node's rows together and in order in every column.
+/// Sorts each column, once. Splits then keep each node's rows together and sorted in every column.
 fn sorted_columns(task: &Task<'_>) -> Vec<Vec<Cell>> {
     let train = task.train();
     let mut columns: Vec<_> =
@@ -83,7 +83,7 @@ struct Cut {
     entropy: f64,
 }
 
-/// Grows only the branches that test rows reach, and answers those rows at the leaves.
+/// Grows only the branches that test rows reach, and predicts those rows at the leaves.
 struct Grower<'a> {
     task: &'a Task<'a>,
     columns: Vec<Vec<Cell>>,
@@ -94,8 +94,8 @@ struct Grower<'a> {
 }
 
 impl Grower<'_> {
-    /// The node's rows lie at the positions `node`: in the column `listed`, and, unless no `depth`
-    /// is left, in all others.
+    /// Grows a node and predicts its `queries`. Its training rows are at the positions `node` in
+    /// the sorted column `listed` and, if `depth` is above 0, in every other column too.
     fn grow(
         &mut self,
         node: Range<usize>,

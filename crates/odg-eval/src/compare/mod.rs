@@ -46,7 +46,7 @@ pub struct Comparison {
     pub curves: bool,
     /// The seed of the folds and of the resampling.
     pub seed: u64,
-    /// Watches and cancels the run.
+    /// Reports progress and cancels the run.
     pub control: Control,
 }
 
@@ -134,7 +134,7 @@ impl Comparison {
         })
     }
 
-    /// The answers of each method with each classifier, method after method.
+    /// The predictions of each method with each classifier, method after method.
     fn answer(&self, fold: &Fold<'_>) -> Result<Vec<Answers>> {
         let jobs = std::iter::once(None).chain(self.methods.iter().map(Some));
         let predictions = in_parallel(jobs, |job| match job {
@@ -162,7 +162,7 @@ impl Comparison {
     }
 }
 
-/// The answers of all folds, as if they were one.
+/// Pools the predictions of all folds into one set.
 fn pool(folds: Vec<Vec<Answers>>) -> Vec<Answers> {
     let append = |mut all: Vec<Answers>, fold: Vec<Answers>| {
         let cells = all.iter_mut().flatten().zip(fold.iter().flatten());

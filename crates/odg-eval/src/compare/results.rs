@@ -42,7 +42,7 @@ impl Results {
         Standings::new(self, &self.values(classifier)?, self.overlap)
     }
 
-    /// Each method's value of each metric on each fold, averaged over the classifiers meant.
+    /// Each method's value of each metric on each fold, averaged over the chosen classifiers.
     fn values(&self, classifier: Option<&str>) -> Result<Values> {
         let meant = |&index: &usize| classifier.is_none_or(|name| name == self.classifiers[index]);
         let meant: Vec<_> = (0..self.classifiers.len()).filter(meant).collect();

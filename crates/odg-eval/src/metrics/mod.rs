@@ -11,8 +11,8 @@ use crate::Probabilities;
 use crate::probabilities::class_counts;
 
 odg_core::choice! {
-    /// A score for predictions. Those of one class take the positive class if there is one, and
-    /// otherwise the mean over classes.
+    /// A score for predictions. A per-class score, such as F1, is that of the positive class if
+    /// there is one, and otherwise the mean over classes.
     pub enum Metric {
         /// The share of correct predictions.
         Accuracy = "accuracy",
@@ -57,7 +57,7 @@ impl Metric {
     }
 }
 
-/// What a model said of some rows, beside the truth.
+/// A model's predictions for some rows, with the rows' true classes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predictions {
     actual: Vec<u32>,
@@ -73,7 +73,7 @@ impl Predictions {
         Ok(Self { actual: actual.to_vec(), decided: probabilities.most_probable(), probabilities })
     }
 
-    /// Decides anew, with each class's probability multiplied by its factor.
+    /// Predicts the classes again, with each class's probability multiplied by its factor.
     pub(crate) fn favour(&mut self, factors: &[f64]) {
         self.decided = self.probabilities.decide(factors);
     }

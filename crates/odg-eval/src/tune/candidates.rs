@@ -2,10 +2,10 @@ use odg_core::Result;
 
 use crate::Method;
 
-/// The candidate that leaves the data alone. It follows the [default](super::halving::DEFAULT).
+/// The index of the no-resampling candidate, right after the [default](super::halving::DEFAULT).
 pub const NONE: usize = 1;
 
-/// They differ from each other more than from the default, which is what makes a choice pay.
+/// The default, then methods that differ widely from each other, so that choosing can pay off.
 const BUILT_IN: [&str; 6] = [
     odg::methods::DEFAULT,
     // Clears a wide margin around the minority.
@@ -21,7 +21,7 @@ const BUILT_IN: [&str; 6] = [
 pub struct Candidate {
     /// The method, with the amount as its ratio.
     pub method: Method,
-    /// The candidate that is this method at the full amount. Its draw is thinned for this one.
+    /// The index of the same method at full balance, whose output is subsampled for this candidate.
     pub full: usize,
 }
 

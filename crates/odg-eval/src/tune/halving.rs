@@ -2,17 +2,17 @@ use odg_core::Result;
 
 use crate::stats::{Difference, Spread};
 
-/// The candidate that wins unless another clearly beats it.
+/// The index of the default candidate, which wins unless another clearly beats it.
 pub const DEFAULT: usize = 0;
 
-/// How many standard errors a challenger must be ahead of the default.
+/// The lead over the default, in standard errors, that another candidate needs to win.
 const CLEAR_LEAD: f64 = 0.5;
 
-/// Candidates that are scored on the same folds, round after round, while the weak drop out.
+/// Successive halving: each round scores the candidates on the same folds and drops the weakest.
 pub struct Halving {
     /// Each candidate's score on each fold that it ran.
     scores: Vec<Vec<f64>>,
-    /// The default, then the challengers that are left, best first.
+    /// The candidates still in: the default, then the others, best first.
     live: Vec<usize>,
     fits_left: usize,
     overlap: f64,
@@ -24,8 +24,8 @@ impl Halving {
         Self { scores, live: (0..candidates).collect(), fits_left: budget, overlap }
     }
 
-    /// Starts a round of `folds` folds with as many candidates as the budget allows, and returns
-    /// them: none if the halving is over.
+    /// Starts a round of `folds` folds, and returns as many candidates as the budget allows. An
+    /// empty result means that the search is over.
     pub fn start_round(&mut self, folds: usize) -> &[usize] {
         let affordable = self.live.len().min(self.fits_left / folds);
         if affordable < 2 {
@@ -40,7 +40,7 @@ impl Halving {
         self.scores[candidate].push(score);
     }
 
-    /// Keeps the best third of the challengers.
+    /// Keeps the default and the best third of the other candidates.
     pub fn end_round(&mut self) {
         let mean = |candidate: usize| Spread::of(&self.scores[candidate]).mean;
         self.live[1..].sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));

@@ -41,12 +41,12 @@ pub struct Tuner {
     pub amounts: Vec<f64>,
     /// The most models that one selection may fit. It is at least [`Self::MIN_BUDGET`].
     pub budget: usize,
-    /// The folds of the outer cross-validation, which repeats the selection in each to give the
-    /// [`Estimate`]. With 0 there is none.
+    /// The number of outer folds, in each of which the selection is repeated to give the
+    /// [`Estimate`]. With 0, no estimate is made.
     pub outer_folds: usize,
     /// The seed of the folds and of the resampling.
     pub seed: u64,
-    /// Watches and cancels the run.
+    /// Reports progress and cancels the run.
     pub control: Control,
 }
 
@@ -57,22 +57,22 @@ pub struct Tuning {
     pub method: Method,
     /// Whether the choice is the default.
     pub is_default: bool,
-    /// The candidates that were tried: those that lasted longest first, and the best of them first.
+    /// The candidates that were tried, sorted by the number of folds and then by score, best first.
     pub candidates: Vec<Tried>,
-    /// What to expect of the choice, unless there are no outer folds or too few rows for them.
+    /// The expected score of tuning. `None` with no outer folds, or too few rows for them.
     pub estimate: Option<Estimate>,
     /// The number of models that were fitted, those of the estimate included.
     pub fits: usize,
 }
 
-/// A candidate's part in a selection.
+/// How one candidate scored during the selection.
 #[derive(Debug, Clone)]
 pub struct Tried {
     /// The candidate.
     pub method: Method,
-    /// Its mean score. The winner's is too high, because it won by it.
+    /// Its mean score. The winner's is optimistic, because the winner was picked by this score.
     pub score: f64,
-    /// The number of folds that it lasted.
+    /// The number of folds that it was scored on.
     pub folds: usize,
 }
 
@@ -85,16 +85,16 @@ pub struct Estimate {
     pub default: Spread,
     /// The score of no resampling on the same folds.
     pub none: Spread,
-    /// Tuning against the default.
+    /// The paired difference between `tuned` and `default`.
     pub gain: Difference,
 }
 
 impl Tuner {
-    /// The budget unless another is given.
+    /// The default budget.
     pub const BUDGET: usize = 150;
-    /// The outer folds unless another number is given.
+    /// The default number of outer folds.
     pub const OUTER_FOLDS: usize = 3;
-    /// Enough fits to set the default against no resampling.
+    /// Enough fits to compare the default with no resampling.
     pub const MIN_BUDGET: usize = 2 * selection::FOLDS;
 
     /// A tuner with the built-in candidates.
@@ -120,8 +120,8 @@ impl Tuner {
         self.run(data, &mut BuiltIn { classifiers: &[classifier], metrics: &[metric] })
     }
 
-    /// Tunes for a `scorer` that fits a model of its own and returns a score of which more is
-    /// better. It is called on this thread only, and its first error ends the run.
+    /// Tunes for a `scorer` that fits its own model and returns a score, where higher is better.
+    /// The scorer is called on this thread only, and its first error ends the run.
     pub fn tune_with<E: From<Error>>(
         &self,
         data: &Data,
@@ -177,7 +177,7 @@ impl Tuner {
         Ok(Selection::new(candidates, self.budget))
     }
 
-    /// A selection that sees the training rows of `fold` alone.
+    /// Runs a selection on the training rows of `fold` alone.
     fn select<J: Scorer>(&self, fold: &Fold<'_>, scorer: &mut J) -> Result<Selection, J::Error> {
         let mut selection = self.prepare(&fold.counts)?;
         let splitter = selection::splitter(fold.data, &fold.train_rows)?;
@@ -185,7 +185,7 @@ impl Tuner {
         Ok(selection)
     }
 
-    /// For each classifier and metric, the predictions after the choice that was made for them.
+    /// Tunes on `fold` for each classifier and metric, and predicts with the winning method.
     pub(crate) fn predict(
         &self,
         fold: &Fold<'_>,

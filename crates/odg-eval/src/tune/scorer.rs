@@ -7,8 +7,8 @@ use crate::fold::{Fold, Rows};
 use crate::folds::in_parallel;
 use crate::{Classifier, Method, Metric};
 
-/// One candidate's turn on one fold, for a scorer of your own. Rows are encoded and imputed, but
-/// keep their units.
+/// The data for scoring one candidate on one fold, as passed to a custom scorer. Rows are encoded
+/// and imputed, but not scaled.
 #[derive(Debug, Clone, Copy)]
 pub struct Trial<'a> {
     /// The training rows after resampling.
@@ -21,7 +21,7 @@ pub struct Trial<'a> {
     pub test_classes: &'a [u32],
     /// Their positions in the data.
     pub test_rows: &'a [RowId],
-    /// The positions of the training rows, for a scorer that resamples another form of them itself.
+    /// The positions of the training rows, for a scorer that resamples its own copy of the data.
     pub train_rows: &'a [RowId],
     /// The candidate, with its amount.
     pub method: &'a Method,
@@ -58,7 +58,7 @@ impl Batch<'_> {
     }
 }
 
-/// Scores resampled rows by one or more objectives, of which more is better.
+/// Scores resampled rows by one or more objectives. Higher is better.
 pub trait Scorer {
     type Error: From<Error>;
 
@@ -102,7 +102,7 @@ impl Scorer for BuiltIn<'_> {
     }
 }
 
-/// A scorer from outside, which is called on the calling thread only.
+/// A scorer supplied by the caller. It runs on the calling thread only.
 pub struct Outside<S>(pub S);
 
 impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Outside<S> {

@@ -11,17 +11,17 @@ use crate::folds::Folds;
 use crate::stats::Spread;
 use crate::{Data, Method, Splitter};
 
-/// The folds of one round.
+/// The number of folds in one round.
 pub const FOLDS: usize = 5;
 const ROUNDS: usize = 3;
 
-/// The folds of all rounds; fewer to a round if `rows` have too few groups.
+/// The splitter for all rounds. A round has fewer than [`FOLDS`] folds if `rows` has few groups.
 pub fn splitter(data: &Data, rows: &[RowId]) -> Result<Splitter> {
     let units = data.groups_of(rows).map_or(rows.len(), |groups| BTreeSet::from_iter(groups).len());
     Splitter::k_fold(units.clamp(2, FOLDS))?.repeated(ROUNDS)
 }
 
-/// A halving for each of a scorer's objectives. The halvings share their folds and their resampling.
+/// Runs successive halving once per objective. The runs share their folds and resampled rows.
 pub struct Selection {
     candidates: Vec<Candidate>,
     budget: usize,
@@ -34,7 +34,7 @@ impl Selection {
         Self { candidates, budget, halvings: Vec::new(), fits: 0 }
     }
 
-    /// Runs the halvings. With too few rows for a `splits` there is no evidence, and the default wins.
+    /// Runs all rounds. `splits` is `None` if there are too few rows, and then the default wins.
     pub fn run<J: Scorer>(
         &mut self,
         splits: Option<Folds<'_>>,

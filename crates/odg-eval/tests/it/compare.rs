@@ -20,7 +20,7 @@ fn row<'a>(standings: &'a Standings, method: &str) -> &'a Standing {
 }
 
 #[test]
-fn the_rivals_do_what_resampling_does_for_balanced_accuracy() {
+fn the_baselines_do_what_resampling_does_for_balanced_accuracy() {
     let comparison = comparison(&["smote"], "logistic", &[Metric::BalancedAccuracy]);
     let standings = comparison.run(&blobs(&[400, 40], 1.5)).unwrap().standings(None).unwrap();
     assert_eq!(standings.rows[3].method, "none");

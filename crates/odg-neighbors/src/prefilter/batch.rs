@@ -1,4 +1,4 @@
-//! Queries, rounded to the steps of the tile that they are about to meet.
+//! Queries, quantised to the grid of the tile that they are compared with.
 
 use odg_core::Space;
 
@@ -9,21 +9,21 @@ use super::{MARGIN, QUERIES, ROWS, Task};
 use crate::screen::Screen;
 use crate::simd::{LANES, greater};
 
-/// Some queries of a block. Its buffers serve tile after tile.
+/// A batch of quantised queries from one block. Its buffers are reused for each tile.
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// The centre of the block, in steps, and the steps in one of its units.
+    /// The block's centre on the tile's grid, and (`magnify`) the grid steps per block unit.
     origin: Vec<f32>,
     magnify: f32,
-    /// The lines of one group of queries.
+    /// Scratch space for the quantised lines of one group of queries.
     rounded: Vec<Line>,
-    /// For each [`QUERIES`] queries, their lines, and the largest sums that pass.
+    /// For each set of [`QUERIES`] queries: their lines, and (`limits`) the largest sums that pass.
     queries: Vec<[u32; QUERIES]>,
     limits: Vec<[u32; QUERIES]>,
-    /// The same limits for the tile's rows, if they are queries too.
+    /// The largest sums that pass for the tile's rows, when those are queries too (the mirror).
     row_limits: Vec<[u16; ROWS]>,
     passes: Vec<[u32; QUERIES]>,
-    /// How many tiles in a row were too fine for their prefilters, and how many more to pass by unfiltered.
+    /// Back-off: consecutive tiles where the prefilter failed, and (`pause`) tiles to skip it for.
     failures: usize,
     pause: usize,
 }
@@ -38,14 +38,14 @@ impl Batch {
         is_due
     }
 
-    /// Notes whether a prefilter spared most queries the finer filter.
+    /// Records whether the prefilter served most queries. Repeated failures pause it for longer.
     pub(super) fn record(&mut self, has_helped: bool) {
         self.failures = if has_helped { 0 } else { self.failures + 1 };
         self.pause = self.failures.saturating_sub(1).pow(2);
     }
 
-    /// Prepares for a tile with this `centre`, and `scale` steps in a normalised length of 1. Tells
-    /// whether `f32` can place the queries there within the [`MARGIN`].
+    /// Prepares for a tile with this `centre` and `scale` grid steps per unit of normalised length.
+    /// Returns whether the `f32` error of placing the queries on that grid is within [`MARGIN`].
     pub(super) fn aim(
         &mut self,
         screen: &Screen,
@@ -66,7 +66,7 @@ impl Batch {
         4.0 * (screen.slack * magnify + reach * f64::from(f32::EPSILON)) < f64::from(MARGIN) / 2.0
     }
 
-    /// Rounds the queries in `slots`, and turns their `bounds` and those of the rows into limits.
+    /// Quantises the queries in `slots`, and converts `bounds` and `row_bounds` to limits on sums.
     #[inline(always)]
     pub(super) fn pack(
         &mut self,
@@ -105,8 +105,8 @@ impl Batch {
         }
     }
 
-    /// For each [`QUERIES`] of the `packed` queries and each [`ROWS`] of the `count` rows, the rows
-    /// that pass, as bits.
+    /// Runs the kernel on `packed` queries and `count` rows. For each set of [`QUERIES`] queries,
+    /// yields a bit mask of the passing rows per query and per group of [`ROWS`] rows.
     #[inline(always)]
     pub(super) fn run(
         &mut self,
@@ -129,7 +129,7 @@ impl Batch {
     }
 }
 
-/// The low 16 bits twice over, as 32 are cheaper to broadcast.
+/// Repeats the low 16 bits in the high half, as a 32-bit value is cheaper to broadcast.
 #[inline(always)]
 fn twice(bits: u32) -> u32 {
     bits & 0xffff | bits << 16

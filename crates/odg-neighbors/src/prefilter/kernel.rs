@@ -1,4 +1,4 @@
-//! The sums of rounded rows and queries, in AVX2. No compiler finds its product of bytes by itself.
+//! Half squared distances of quantised points, in AVX2. Compilers do not emit its byte multiply.
 //!
 //! Sums wrap around at 16 bits. That only makes them smaller, so it can only let a row pass.
 
@@ -21,7 +21,7 @@ impl Kernel {
         V3::try_new().map(Self)
     }
 
-    /// Fills in the `passes`: the rows whose sum is within the query's limit or their own.
+    /// Sets a bit in `passes` for each pair whose sum is within the query's or the row's limit.
     pub fn run(self, task: Task<'_>, passes: &mut [[u32; QUERIES]]) {
         // Each case gets a loop of its own, whose sums then stay in registers.
         match (task.shift, task.row_limits.is_empty()) {
@@ -55,7 +55,7 @@ impl Kernel {
         );
     }
 
-    /// Adds up several stretches, until no row can pass.
+    /// Adds up the sums of all stretches of columns, and stops early once no row can pass.
     #[inline(always)]
     fn within_all(
         self,
@@ -81,7 +81,7 @@ impl Kernel {
         passes
     }
 
-    /// The sums over one stretch.
+    /// The sums over one stretch of columns.
     #[inline(always)]
     fn sums(self, rows: &[[u16; ROWS]], queries: &[[u32; QUERIES]]) -> Sums {
         let (avx, avx2) = (self.0.avx, self.0.avx2);
@@ -118,7 +118,7 @@ impl Kernel {
                 let limit = avx2._mm256_max_epu16(avx._mm256_set1_epi32(limit as i32), own);
                 *sum = avx2._mm256_subs_epu16(*sum, limit);
             }
-            // Packing keeps zeros apart from all else, but interleaves the halves of its operands.
+            // Saturating packing keeps non-zeros non-zero. The permute undoes its interleaving.
             let packed = avx2._mm256_packs_epi16(excess[0], excess[1]);
             let passed = avx2._mm256_cmpeq_epi8(packed, avx._mm256_setzero_si256());
             *bits = avx2

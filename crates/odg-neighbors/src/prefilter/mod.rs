@@ -1,9 +1,9 @@
 //! The coarsest filter: a tile's rows rounded to 7 bits, at a quarter of the cost of `f32`.
 //!
-//! Rows and queries are cut off at one box, which only brings them nearer, and then rounded to whole
-//! steps, which moves each by a length that is measured. So two points within r of each other lie
-//! within r and both those lengths once they are rounded. That holds for L1 too, as it is never
-//! below the Euclidean distance.
+//! Rows and queries are clamped to one box, which can only bring them nearer, and then rounded to a
+//! grid of whole steps. The rounding error of each point is measured. Two points within r of each
+//! other are therefore within r plus both errors after rounding, so no hit is lost. This holds for
+//! L1 too, as the L1 distance is never below the Euclidean one.
 
 mod batch;
 #[cfg_attr(not(target_arch = "x86_64"), path = "no_kernel.rs")]
@@ -24,25 +24,25 @@ use crate::simd::{Group, LANES, Lanes, vectorised};
 /// The rows and the queries that the kernel takes at once.
 const ROWS: usize = 32;
 const QUERIES: usize = 4;
-/// The columns that share a sum of 16 bits.
+/// The number of columns in a stretch: a run of columns that share one 16-bit sum.
 const STRETCH: usize = 64;
-/// With fewer columns, the `f32` product is too short to be worth sparing.
+/// With fewer columns, the `f32` product is so cheap that a prefilter saves nothing.
 const FEWEST_COLUMNS: usize = 5;
-/// With fewer, a Euclidean ball holds too many rows that the L1 ball of its radius does not.
+/// The same for L1. With fewer columns, the Euclidean test passes too many rows that are too far.
 const FEWEST_COLUMNS_L1: usize = 12;
-/// The box reaches this many deviations of the widest column, so that outliers cost no precision.
+/// The box's half-width in standard deviations of the widest column. Outliers beyond are clamped.
 const DEVIATIONS: f64 = 3.0;
-/// The rows' mean length over a stretch is at most this many steps, so that sums seldom wrap around.
+/// Caps the rows' RMS length over a stretch, in grid steps, so that 16-bit sums seldom wrap around.
 const USUAL_LENGTH: f64 = 128.0;
-/// The steps that are allowed for the rounding of `f32`.
+/// The allowance for `f32` rounding errors, in grid steps.
 const MARGIN: f32 = 0.1;
-/// A query that passes more than one in this many rows is left to the `f32` scores.
+/// If more than one in this many rows pass for a query, it falls back to the `f32` scores.
 const ROWS_PER_PASS: usize = 20;
 
 /// What the kernel works on.
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "there is no kernel"))]
 struct Task<'a> {
-    /// The lines of one point.
+    /// The number of 16-bit lines per point; see the `rounding` module.
     lines: usize,
     shift: u32,
     rows: &'a [[u16; ROWS]],
@@ -53,16 +53,16 @@ struct Task<'a> {
 
 pub(crate) struct Prefilter {
     kernel: Kernel,
-    /// The steps in a normalised length of 1.
+    /// Grid steps per unit of normalised length.
     scale: f64,
     /// The furthest that rounding has moved a row, in steps.
     error: f32,
-    /// For each [`ROWS`] rows, their lines.
+    /// The quantised lines of the rows, in groups of [`ROWS`] rows.
     rows: Vec<[u16; ROWS]>,
 }
 
 impl Prefilter {
-    /// The prefilter of a tile's `values`: column after column, in units of `1 / scale`.
+    /// Quantises a tile's column-major `values`, which are normalised coordinates times `scale`.
     pub fn new(values: &[Group], rows: usize, scale: f64, space: &Space) -> Option<Self> {
         let groups = rows.div_ceil(LANES);
         let (columns, kernel) = (space.columns(), Kernel::new()?);
@@ -91,8 +91,8 @@ impl Prefilter {
         })
     }
 
-    /// Offers the queries in `slots`, which rise, the `rows` that pass, and offers the queries to
-    /// those rows in `mirror`. Returns the slots that need a finer filter.
+    /// Measures the `rows` that pass for each query in `slots`, which must be sorted, and gives
+    /// `mirror` the same distances. Returns the slots that still need the `f32` filter.
     pub fn filter<F: Float>(
         &self,
         (centre, rows): (&[f64], &[RowId]),
@@ -135,7 +135,7 @@ impl Prefilter {
     }
 }
 
-/// Measures the rows that one query passes, unless they are too many.
+/// Measures the rows that passed for one query. If they are too many, it only returns false.
 #[inline(always)]
 fn offer<F: Float>(
     (passes, lane): (&[[u32; QUERIES]], usize),
@@ -160,7 +160,7 @@ fn offer<F: Float>(
     true
 }
 
-/// The finest grid on which the bulk of the rows fits.
+/// Grid steps per tile unit: the finest grid whose box still holds most of the rows.
 #[inline(always)]
 fn steps_per_unit(values: &[Group], rows: usize) -> f32 {
     let (groups, mut widest, mut longest) = (rows.div_ceil(LANES), 0.0f64, 0.0f64);
@@ -176,7 +176,7 @@ fn steps_per_unit(values: &[Group], rows: usize) -> f32 {
         }
         longest = longest.max(length);
     }
-    // No value of a tile is beyond 1, and one is at 1 unless the rows are all but equal.
+    // Tile values are at most 1 in size, and the largest is 1 unless the rows are nearly equal.
     let reach = (DEVIATIONS * widest.sqrt()).clamp(0.1, 1.0);
     (f64::from(EDGE) / reach).min(USUAL_LENGTH / longest.sqrt()) as f32
 }

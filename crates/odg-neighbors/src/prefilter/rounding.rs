@@ -1,22 +1,22 @@
-//! Points to the whole numbers whose products add up to half their squared distance.
+//! Quantises points to integers from which the kernel computes half their squared distance.
 //!
-//! A point is a list of lines of 16 bits. Each stretch of columns has one line for the point's own
-//! term of |x|²/2 + |q|²/2 − x·q, and then one for every two columns, a byte each.
+//! That is |x|²/2 + |q|²/2 − x·q. A point is stored as 16-bit words, called lines. Each stretch of
+//! columns has one line for the point's own term, then one per two columns, at a byte each.
 
 use super::STRETCH;
 use crate::simd::{Group, LANES, greater, lesser};
 
-/// The box reaches this many steps each way. Two products then fit in 16 bits.
+/// The half-width of the box in grid steps, chosen so that two products add up within 16 bits.
 pub(super) const EDGE: f32 = 63.0;
 pub(super) const LINES_PER_STRETCH: usize = 1 + STRETCH / 2;
-/// Adding this rounds a small number, and leaves it in the low bits.
+/// Adding this to a small `f32` rounds it to an integer, held in the low bits of the mantissa.
 const ROUNDER: f32 = (3 << 22) as f32;
 
 /// One line of a group of points, in the low 16 bits.
 pub(super) type Line = [u32; LANES];
 
-/// The processor multiplies unsigned bytes by signed ones. So rows are lifted above zero, and a
-/// query's own term takes back what that adds.
+/// How rows or queries are encoded. The instruction multiplies unsigned by signed bytes, so rows
+/// are shifted by `lift` to be non-negative, and the query's own term cancels the shift.
 #[derive(Clone, Copy)]
 pub(super) struct Side {
     sign: f32,
@@ -39,8 +39,8 @@ pub(super) fn whole(value: f32) -> u32 {
     (value + ROUNDER).to_bits()
 }
 
-/// Writes the `lines` of a group of points, and returns how far rounding moved each. `column` gives
-/// their values, and the factor and addend that turn those into steps.
+/// Quantises a group of points into `lines`, and returns each point's rounding error. `column`
+/// gives a column's values, and the factor and offset that convert them to grid steps.
 #[inline(always)]
 pub(super) fn round<'a>(
     columns: usize,
@@ -50,7 +50,7 @@ pub(super) fn round<'a>(
 ) -> Group {
     let mut errors = [0.0; LANES];
     for (first, lines) in (0..).step_by(STRETCH).zip(lines.chunks_mut(LINES_PER_STRETCH)) {
-        // Halves are rounded up, so that no sum falls below zero.
+        // Starting at 0.25 rounds halves up, so that no sum falls below zero.
         let mut terms = [0.25; LANES];
         for (first, line) in (first..).step_by(2).zip(&mut lines[1..]) {
             let mut bytes = [0; LANES];

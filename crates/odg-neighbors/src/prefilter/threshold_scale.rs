@@ -9,15 +9,15 @@ use crate::simd::lesser;
 pub(super) struct ThresholdScale {
     per_unit: f64,
     scale: f64,
-    /// The rows' error, and the margin.
+    /// The rows' largest rounding error plus [`MARGIN`], in grid steps.
     slack: f32,
     stretches: f32,
-    /// The sums of several stretches lose this many bits before they are added up.
+    /// Each stretch's sum is shifted right by this many bits, so that the total fits in 16 bits.
     pub shift: u32,
 }
 
 impl ThresholdScale {
-    /// For rows with this many steps in a normalised length of 1, and this `error`.
+    /// `scale` is grid steps per unit of normalised length, and `error` the rows' rounding error.
     pub fn new(scale: f64, error: f32, space: &Space) -> Self {
         let stretches = space.columns().div_ceil(STRETCH);
         Self {
@@ -33,7 +33,7 @@ impl ThresholdScale {
     #[inline(always)]
     pub fn limit(self, bound: f64, error: f32) -> u32 {
         let reach = (bound * self.per_unit * self.scale) as f32 + error + self.slack;
-        // Each stretch rounds two halves up. The factor covers the sums that measured the errors.
+        // Rounding up adds at most 1 per stretch. The 1e-5 covers `f32` error in the error terms.
         let sum = (0.5 + 1e-5 * self.stretches) * reach * reach + self.stretches;
         whole(lesser(sum / (1u32 << self.shift) as f32 + 0.5, u16::MAX.into()))
     }

@@ -105,7 +105,7 @@ fn rows_that_round_apart_are_still_found() {
 
 #[test]
 fn hits_are_reduced_whole_but_never_all_held_at_once() {
-    /// Counts how many of its kind there are.
+    /// Counts how many of its instances are alive.
     struct Counted<'a>(usize, &'a AtomicUsize);
     impl Drop for Counted<'_> {
         fn drop(&mut self) {

@@ -1,5 +1,5 @@
-"""A cached property with no lock. Up to Python 3.11 that of `functools` holds one for all
-instances, which a child inherits for good if another thread was computing when it was forked."""
+"""A cached property with no lock. Up to Python 3.11, `functools.cached_property` has one lock for
+all instances, and a process that is forked while another thread holds it deadlocks."""
 
 from __future__ import annotations
 

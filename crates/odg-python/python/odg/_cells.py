@@ -1,4 +1,4 @@
-"""One column as the numpy arrays that the native module takes, and its new cells back again."""
+"""Converts a column to the numpy arrays that the native module takes, and new cells back."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Cells(TypedDict):
     values: NDArray[np.uint8]
     missing: NDArray[np.bool_] | None
     texts: list[str] | None
-    """For text, the strings that the values are positions in."""
+    """For a text column, the distinct strings. `values` then holds indices into them."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Column:
     restore: Callable[[NDArray[Any]], Any] = lambda values: values
     """Turns new values, or new texts, into what the user's column holds."""
     empty: Any = None
-    """What the user's column holds where it is empty."""
+    """The value that marks a missing cell in the user's column."""
     is_category: bool = False
     is_opaque: bool = False
     has_numbers: bool = False
@@ -91,7 +91,7 @@ def of_codes(codes: NDArray[Any], distinct: list[Any], empty: Any = None) -> Col
 
 
 def of_offsets(values: NDArray[Any], step: np.uint64) -> Column:
-    """Long integers as the number of steps from the smallest."""
+    """Large integers as multiples of `step` above their minimum, which a float can hold."""
     start = values.min().astype(np.uint64)
     steps = (values.astype(np.uint64) - start) // step
     return Column(steps, restore=lambda new: (start + new * step).astype(values.dtype))
@@ -109,7 +109,7 @@ def _of_objects(array: NDArray[np.object_]) -> Column:
 
 
 def _typed(distinct: list[Any]) -> Column:
-    """Distinct objects as the one type that they all have, or else as levels."""
+    """Converts distinct objects to their common type, or to levels if they have none."""
     types = {type(value) for value in distinct}
 
     def all_are(*kinds: Any) -> bool:
@@ -130,7 +130,7 @@ def _typed(distinct: list[Any]) -> Column:
         return _of_times(times).then(lambda values: values.astype(object))
     positions = np.arange(len(distinct), dtype=np.uint32)
     if all_are(str, Real):
-        # Whether these are words, or numbers and a stray word, is decided as in a text file.
+        # The native module decides whether these are words or numbers, as it does for a file.
         known = {str(value): value for value in distinct}
         fresh = str if all_are(str) else float
         return Column(

@@ -1,4 +1,4 @@
-"""What all kinds of input share, found out without importing the libraries that define them."""
+"""Helpers for any input container. They do not import the library that defines the container."""
 
 from __future__ import annotations
 
@@ -19,18 +19,18 @@ def library_of(data: object) -> str | None:
 
 
 def is_missing(value: Any) -> bool:
-    """Whether this is None, NaN, NaT or pandas' NA, which is neither equal nor unequal."""
+    """Whether this is None, NaN, NaT or pandas' NA, whose comparisons return NA and not a bool."""
     differs = value != value
     return value is None or not isinstance(differs, bool | np.bool_) or bool(differs)
 
 
 def object_array(values: list[Any]) -> NDArray[np.object_]:
-    """Unlike ``numpy.array``, it makes no second dimension of tuples."""
+    """A 1-D array of objects. ``numpy.array`` would turn tuples into a second dimension."""
     return np.fromiter(values, object, len(values))
 
 
 def rows_array(rows: Any) -> NDArray[Any]:
-    """Unlike ``numpy.asarray``, it does not spell out the numbers that stand next to text."""
+    """Rows as an array. Unlike ``numpy.asarray``, it keeps numbers as numbers next to strings."""
     try:
         array = np.asarray(rows)
     except ValueError as error:

@@ -24,11 +24,11 @@ Floats = NDArray[np.float64]
 
 _FOLDS = 5
 _FLOOR = 1e-4
-"""Added before a log, as no shift moves the 0 and 1 that trees and neighbours give."""
+"""Added before taking a log, as no shift could correct the exact 0s that trees and k-NN give."""
 _TINY = 1e-100
-"""Added to shares, for a class of no weight."""
+"""Added to class shares before taking a log, in case a class has zero weight."""
 _SLOPE_DEVIATION, _SHIFT_DEVIATION = 0.5, 10.0
-"""Normal priors around Bayes' rule, which decide when a class has few rows or none held out."""
+"""Deviations of the normal priors around Bayes' rule. They dominate when few rows are held out."""
 _MIN_SLOPE = 1e-3
 """Above 0, so that two classes keep their ranking."""
 
@@ -45,7 +45,7 @@ class Correction:
     def learn(
         cls, given: Training, resampled: Training, sampler: Any, model: Any, seed: int
     ) -> Correction:
-        """`model` was fitted on `resampled`, which `sampler` made of `given`."""
+        """`model` was fitted on `resampled`, which is the output of `sampler` on `given`."""
         labels, classes = Labels.of(given.y), model.classes_.tolist()
         column_of = {label: column for column, label in enumerate(classes)}
         # A class that the sampler erased has no column.
@@ -75,8 +75,8 @@ class Correction:
 
 
 def _folds(classes: NDArray[Any], seed: int) -> NDArray[np.intp]:
-    """Each row's fold, stratified. It is -1 for the class -1, and for the only row of a class,
-    which every model needs."""
+    """Each row's stratified fold, or -1 if it is never held out: a row of class -1, or the only row
+    of its class, which every fold must train on."""
     order = np.lexsort((np.random.default_rng(seed).random(len(classes)), classes))
     folds = np.empty(len(classes), np.intp)
     folds[order] = np.arange(len(classes)) % _FOLDS
@@ -85,7 +85,7 @@ def _folds(classes: NDArray[Any], seed: int) -> NDArray[np.intp]:
 
 
 def _for_rows(sampler: Any, labels: Labels, rows: NDArray[np.intp]) -> Any:
-    """A clone whose final counts, if it has any, shrink with the classes."""
+    """A clone of `sampler` for the subset `rows`, with any target counts scaled down to match."""
     sampler = clone(sampler)
     if isinstance(counts := getattr(sampler, "sampling_strategy", None), Mapping):
         sizes = zip(np.bincount(labels.numbers[rows]).tolist(), labels.sizes, strict=True)
@@ -112,8 +112,8 @@ def _evidence(probabilities: Any, trained: Floats) -> Floats:
 def _regress(
     evidence: Floats, classes: NDArray[Any], weights: Floats, priors: Floats
 ) -> tuple[float, Floats]:
-    """The likeliest slope and shifts. With those shifts, each class's probabilities add up to its
-    rows."""
+    """Fits the slope and shifts by penalised maximum likelihood. The shifts make each class's
+    probabilities add up to about its number of rows."""
     rows = np.arange(len(classes))
     start = np.append(1.0, np.zeros(len(priors)))
     precision = np.append(_SLOPE_DEVIATION, np.full(len(priors), _SHIFT_DEVIATION)) ** -2

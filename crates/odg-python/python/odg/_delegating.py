@@ -47,8 +47,8 @@ class _WeighedIfPossible:
 
 
 def weighed_if_possible(fit: F) -> F:
-    """Hides ``sample_weight`` from the signature if it cannot be honoured. Ensembles read the
-    signature to choose between weighing rows and repeating them."""
+    """Hides ``sample_weight`` from the signature if the model cannot use it. Ensembles read the
+    signature to choose between weighting rows and repeating them."""
     return cast(F, _WeighedIfPossible(fit))
 
 
@@ -57,7 +57,7 @@ def _if_offered(method: str) -> Any:
 
 
 class Delegating:
-    """Answers with the fitted ``estimator_``, and shows its fitted attributes."""
+    """Forwards predictions and fitted attributes to the fitted ``estimator_``."""
 
     estimator_: Any
     random_state: _params.RandomState
@@ -89,7 +89,7 @@ class Delegating:
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.startswith("_") and "estimator_" in vars(self):
             return getattr(self.estimator_, name)
-        # Raises the error that led here, which may say more than that the name is unknown.
+        # Repeat the normal look-up, as a property's own error says more than "no attribute".
         return object.__getattribute__(self, name)
 
     def get_metadata_routing(self) -> MetadataRouter:
@@ -108,10 +108,10 @@ class Delegating:
         raise NotImplementedError
 
     def _seeded_model(self) -> Any:
-        """With ``random_state`` given, no part of the model is left to chance."""
+        """A new model whose unset ``random_state`` parameters are seeded from this estimator's."""
         model = self._model()
         if self.random_state is not None:
-            # A copy, so that the sampler finds a generator as the user left it.
+            # Draw from a copy, so that the sampler gets the user's generator in its first state.
             seed = _params.seed(deepcopy(self.random_state)) % 2**32
             for name, value in model.get_params().items():
                 if name.rpartition("__")[2] == "random_state" and value is None:
@@ -123,7 +123,7 @@ class Delegating:
         return self.estimator_
 
     def _offers(self, method: str) -> bool:
-        # Scorers prefer decision_function, which a correction does not reach.
+        # Scorers prefer decision_function, which would bypass the probability correction.
         if method == "decision_function" and self._is_corrected():
             return False
         return hasattr(self.estimator_ if "estimator_" in vars(self) else self._model(), method)

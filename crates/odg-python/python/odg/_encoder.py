@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 _MAX_LEVELS = 100
-"""The commonest levels of a column get a feature each, so that free text stays small."""
+"""Only this many of a column's commonest levels get a feature, so that free text adds few."""
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -78,7 +78,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if library == "pandas":
             return [np.asarray(column) for _, column in X.items()]
         if library == "pyarrow":
-            # numpy would be given some level in place of a null in a chunked dictionary.
+            # Converting a chunked dictionary directly to numpy would turn nulls into levels.
             return [
                 np.asarray(c.combine_chunks() if hasattr(c, "chunks") else c) for c in X.columns
             ]

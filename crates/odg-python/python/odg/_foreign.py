@@ -47,6 +47,6 @@ def _read_stream(stream: Any) -> Any:
 
     if isinstance(stream, pa.RecordBatchReader):
         return stream.read_all()
-    # The stream of a table is one of structs.
+    # A table arrives as a stream of structs.
     column = pa.chunked_array(stream)
     return pa.Table.from_struct_array(column) if pa.types.is_struct(column.type) else column

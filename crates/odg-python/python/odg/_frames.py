@@ -17,7 +17,7 @@ from ._request import Reading, Request
 
 
 class PandasInput(ColumnInput):
-    """It crosses as numpy arrays, and so needs no pyarrow."""
+    """A pandas frame. It is passed to Rust as numpy arrays, and so needs no pyarrow."""
 
     _has_column_types = True
 
@@ -93,7 +93,7 @@ def _is_dictionary(dtype: Any) -> bool:
 
 
 class ArrowInput(Input):
-    """A pyarrow table or record batch, which crosses by the Arrow C stream interface."""
+    """A pyarrow table or record batch, passed to Rust through the Arrow C stream interface."""
 
     def __init__(self, X: Any) -> None:
         super().__init__(X, getattr(X, "shape", (len(X),)), getattr(X, "column_names", None))
@@ -109,7 +109,7 @@ class ArrowInput(Input):
 
 
 class PolarsInput(Input):
-    """It crosses as Arrow, but for the columns whose types are polars' own. Those are carried."""
+    """A polars frame, passed as Arrow. Nested and polars-only columns are copied from parents."""
 
     def __init__(self, X: Any) -> None:
         if hasattr(X, "collect"):

@@ -65,7 +65,7 @@ class History:
 
     def within(self, rows: NDArray[np.intp], total: int) -> History:
         """The same run, for an input of `total` rows of which the sampler saw only `rows`."""
-        # Any partner past the input stands for none.
+        # An index past the input means "no partner", and must stay past the larger input.
         at = np.append(rows, total).astype(np.uint32)
         named = ("moved", "parents", "partners", "clustered")
         shifted: dict[str, Any] = {n: at.take(getattr(self, n), mode="clip") for n in named}
@@ -80,7 +80,7 @@ class History:
         return self.indexed(take(data, self.sources))
 
     def indexed(self, output: Any) -> Any:
-        """New rows have no pandas label of their own, and repeated labels would break a join."""
+        """Resets a pandas index if rows were added, as repeated index labels would break a join."""
         return renumbered(output) if len(self.parents) else output
 
     def carry_array(self, data: NDArray[Any]) -> NDArray[Any]:

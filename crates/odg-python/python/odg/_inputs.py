@@ -1,4 +1,4 @@
-"""The kinds of ``X`` that numpy holds, and how any kind is resampled."""
+"""The base class for each kind of ``X``, and the kinds that are backed by numpy arrays."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ MAX_SPARSE_CELLS = 250_000_000
 
 
 class Input(ABC):
-    """A user's ``X``. What comes out has its type and dtypes."""
+    """A user's ``X``. The output has the same container type and dtypes."""
 
     def __init__(self, X: Any, shape: tuple[int, ...], names: list[Any] | None = None) -> None:
         if len(shape) != 2:
@@ -58,8 +58,8 @@ class Input(ABC):
 
 
 class ColumnInput(Input):
-    """A table that crosses column by column. Rows that stay are taken from the input itself, so
-    they are exact whatever they hold."""
+    """A table that is passed to Rust column by column. Unchanged rows are copied from the input
+    itself, so they stay exact whatever their types."""
 
     _has_column_types = False
     """Whether a column of strings is meant as text. In an array it may hold anything."""
@@ -97,11 +97,11 @@ class ColumnInput(Input):
 
 
 class WithGaps(np.ndarray[Any, Any]):
-    """A view of an array of floats in which NaN is an empty cell, and no error."""
+    """Marks a float array in which NaN means a missing cell rather than an error."""
 
 
 class ArrayInput(ColumnInput):
-    """An array of floats is a matrix, and any other a table."""
+    """A numpy array. Floats are resampled as a plain matrix, and other dtypes as a table."""
 
     def __init__(self, X: Any, has_gaps: bool = False) -> None:
         super().__init__(X, X.shape)
@@ -135,8 +135,8 @@ class ArrayInput(ColumnInput):
 
     @cached_property
     def _step(self) -> np.uint64 | None:
-        """If every column would be taken for an identifier, and so leave no feature: a unit in
-        which a float can count the range of each."""
+        """If all columns hold integers too large for a float, all would be taken for identifiers.
+        This is then a step size, in multiples of which a float can hold each column's range."""
         if self.array.dtype.kind not in "iu" or self.array.itemsize < 8:
             return None
         low, high = self.array.min(axis=0).astype(object), self.array.max(axis=0).astype(object)
@@ -168,7 +168,7 @@ class ListInput(ArrayInput):
 
     def resample(self, request: Request, labels: Labels, reading: Reading) -> tuple[Any, History]:
         array, history = super().resample(request, labels, reading)
-        # The array may have made floats of the integers in rows that stay.
+        # The array may have turned integers into floats, so take unchanged rows from the list.
         rows = history.carry(self._rows)
         for row, values in zip(history.changed, array[history.changed].tolist(), strict=True):
             rows[row] = values

@@ -1,4 +1,4 @@
-"""Makes the passes, which tell classes by their spelling, find the classes that memory does."""
+"""Encodes Spark labels so that the passes, which compare labels as text, find the same classes."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ VALUES = (
 )
 """The other types that can be read back from their spelling."""
 _FENCE = "\x01"
-"""Stands at both ends of text, which would else be trimmed, and sorted as a number if it reads
-like one. It sorts before all text, so the labels keep their order."""
+"""Wrapped around text labels, so that they are not trimmed or sorted as numbers. It sorts before
+all text, so the labels keep their order."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class LabelColumn:
         try:
             Labels.of(labels)
         except ValueError:
-            # Its message would give the number of a class as that of a row.
+            # The original message would report a class number as if it were a row number.
             raise ValueError(
                 f"the label column {self.name!r} is continuous, but must hold classes; "
                 "name another `label`, or bin a regression target first"
@@ -69,7 +69,7 @@ class LabelColumn:
 
 
 def unfenced(text: str) -> str:
-    """A report as JSON, or a message, with the labels as the user has them."""
+    """Removes `_FENCE` from the labels in a JSON report or a message."""
     return text.replace(_FENCE, "").replace(json.dumps(_FENCE)[1:-1], "")
 
 

@@ -85,7 +85,7 @@ class Labels:
 
 def _one_per_row(y: Any) -> NDArray[Any]:
     if library_of(y) == "pyarrow":
-        # numpy would be given some level in place of a null in a chunked dictionary.
+        # Check nulls first: converting a chunked dictionary to numpy would turn them into levels.
         for column in getattr(y, "columns", [y]):
             if column.null_count:
                 raise _missing(int(np.argmax(np.asarray(column.is_null()))))

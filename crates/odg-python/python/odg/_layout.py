@@ -22,8 +22,8 @@ _PLAIN = (
 
 
 class Layout:
-    """The label goes last. A column of no plain type goes as its stored bytes, which Spark can
-    always hash and send, and is only carried."""
+    """The columns as the passes see them, with the label last. A column of an unsupported type is
+    sent as raw bytes, which Spark can always hash and send, and is copied from the parent."""
 
     def __init__(self, df: DataFrame, label: str | None) -> None:
         self._df, self._fields = df, df.schema.fields
@@ -37,7 +37,7 @@ class Layout:
         self._carried = [at for at, kind in enumerate(self._types) if not isinstance(kind, _PLAIN)]
         self._sent = list(map(self._sent_field, range(len(self._fields))))
         self.schema = types.StructType([self._sent[at] for at in self._order])
-        """Of the rows that the passes take and give."""
+        """The schema of the rows that the passes read and write."""
 
     def completed(self, reading: Reading) -> Reading:
         """`reading`, with the carried columns ignored."""
@@ -51,7 +51,7 @@ class Layout:
         return replace(reading, ignore=sorted({*reading.ignore, *self._carried}))
 
     def vector_warnings(self, reading: Reading) -> list[str]:
-        """A model that trains on a carried vector would see copies, and nothing else would tell."""
+        """Warns of vector columns: they are only copied, so a model would train on duplicates."""
         return [
             f"the vector column {self.names[at]!r} is no feature, so a new row has its parent's "
             "vector: resample before assembling it, or name it in `ignore`"

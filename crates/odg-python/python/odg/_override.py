@@ -25,7 +25,7 @@ def bare_rows(X: Any) -> Any:
 
 
 def rows_like(X: Any, rows: Any) -> Any:
-    """`rows` in the container of `X`. A column gets its dtype back if no value changes by that."""
+    """`rows` in the container type of `X`. A column gets its dtype back if the values allow it."""
     if isinstance(X, list | tuple) and isinstance(rows, np.ndarray):
         return rows.tolist()
     if library_of(X) != "pandas" or not isinstance(rows, np.ndarray):

@@ -61,8 +61,8 @@ def threads(n_jobs: Any) -> int:
 
 
 def _thread_limit() -> int:
-    """joblib sets this variable so that its workers share the cores. Of a list, the first entry
-    is for the outermost level."""
+    """The limit in OMP_NUM_THREADS, which joblib sets so that its workers share the cores, or 0. If
+    the variable is a list, its first entry is for the outermost level."""
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return int(limit) if limit.isdecimal() and int(limit) < (os.cpu_count() or 1) else 0
 

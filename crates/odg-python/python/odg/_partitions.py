@@ -22,7 +22,7 @@ _HELD_IN_MEMORY = 64 * 2**20
 
 
 class Seen(NamedTuple):
-    """What a pass saw of a partition with rows."""
+    """The number, row count and checksum of a non-empty partition, as one pass read it."""
 
     number: int
     rows: int
@@ -66,7 +66,7 @@ class Reader:
         self.seen = Seen(0, 0, 0)
 
     def __iter__(self) -> Iterator[tuple[list[Any], int]]:
-        """Each batch's other columns, and its first row's position or, until that is known, id."""
+        """Yields each batch's data columns and its first row's position (in pass 1, its id)."""
         for batch in self._batches:
             if batch.num_rows == 0:
                 continue
@@ -89,7 +89,7 @@ def expect_no_rows(batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def held_back(batches: Iterator[Any]) -> Iterator[Any]:
-    """Gives no batch before the last is made, as a `limit` would stop short of the checksum."""
+    """Buffers all batches, as a Spark `limit` could otherwise stop before the checksum test."""
     first = next(batches, None)
     if first is None:
         return

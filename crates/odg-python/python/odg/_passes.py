@@ -25,7 +25,7 @@ class PassState:
 
     names: list[str]
     sent_names: list[str]
-    """Spark would take the dots and backticks in a user's column names for syntax."""
+    """Safe column names, as Spark would parse dots and backticks in the user's names."""
     reading: Reading
     guesses_label: bool
     memory: int
@@ -37,14 +37,14 @@ class PassState:
     """The merged state of each pass that is over."""
 
     def after(self, findings: Any) -> PassState:
-        """Takes in the findings of the current pass in the whole table."""
+        """The next state, given the current pass's merged findings for the whole table."""
         known = replace(self, states=[*self.states, _unpacked(findings["state"])])
         if self.partitions is None:
             known.schema, known.partitions = _schema_of(findings), in_order(findings["seen"])
         return known
 
     def resume(self) -> _core.Pass:
-        """The first pass that is not over, or the last one if all are."""
+        """The first unfinished pass, or the last pass if all have finished."""
         like = _core.Batches(self.schema.empty_table())
         current = _core.Pass(like, self.reading, self.guesses_label, self.threads)
         for number, state in enumerate(self.states):
@@ -60,7 +60,7 @@ class PassState:
         try:
             return self.resume().classes()
         except ValueError as error:
-            # That pass knew the rows by their ids.
+            # The first pass names rows by Spark's ids, so convert those to positions.
             def position(row_id: re.Match[str]) -> str:
                 return str(position_of(int(row_id[0]), self.partitions or []))
 
@@ -68,7 +68,7 @@ class PassState:
 
     @cached_property
     def execution(self) -> _core.Execution:
-        """Spark keeps a broadcast value, and so this too, for a worker's later tasks."""
+        """Cached on the broadcast value, which Spark keeps for a worker's later tasks."""
         return self.resume().execute()
 
     def scan(self, batches: Iterable[Any]) -> Iterator[Any]:
@@ -96,7 +96,7 @@ class PassState:
             yield self._findings(current, schema, b"".join(seen))
 
     def edit(self, batches: Iterable[Any]) -> Iterator[Any]:
-        """What becomes of a partition's rows."""
+        """A partition's output rows, after moves and removals."""
         edited = (
             self.execution.edit(_core.Batches(pa.record_batch(columns, names=self.names)), start)
             for columns, start in Reader(batches, self.partitions)
@@ -124,7 +124,7 @@ def _schema_of(findings: Any) -> Any:
 
 
 def _packed(state: bytes) -> bytes:
-    """The minority's state repeats the schema for each batch that had some of it."""
+    """Compresses a state, as the minority's repeats the schema for each batch it came from."""
     sink = pa.BufferOutputStream()
     with pa.output_stream(sink, compression="zstd") as stream:
         stream.write(state)

@@ -44,7 +44,7 @@ class Pinned:
         return replace(self, rdd=pruned)
 
     def read_as(self, schema: StructType) -> DataFrame:
-        """No cell is converted, so each type must be stored as the column's own is."""
+        """Reads the rows as `schema` with no conversion, so the storage formats must match."""
         return self._frame(self.spark._jsparkSession.parseDataType(schema.json()))
 
     def read_like(self, source: DataFrame) -> DataFrame:
@@ -71,7 +71,7 @@ def stored_type(df: DataFrame, position: int) -> DataType:
 
 @contextmanager
 def _settings_sent(spark: SparkSession) -> Iterator[None]:
-    """Planning runs a query's shuffles, and only an action would send them the SQL settings."""
+    """Sets SQL settings as local properties, as an action would: planning runs shuffles too."""
     context = spark.sparkContext
     settings = {key: value for key, value in spark.conf.getAll.items() if key.startswith("spark")}
     before: dict[str, Any] = {key: context.getLocalProperty(key) for key in settings}

@@ -66,7 +66,7 @@ def resolve(strategy: Any, recipe: _core.Recipe, counted: ClassCounts) -> Goal:
     else:
         final = _counts(strategy(counted.rows()) if callable(strategy) else strategy, counted)
     targets = {number: final[number] - (sizes[number] if grows else 0) for number in sorted(final)}
-    # A ratio is left to the steps, because each sees the sizes that the one before it left.
+    # Leave "auto" to the steps, as each computes its targets from the previous step's output.
     is_auto = isinstance(strategy, str) and strategy == "auto"
     return Goal(recipe, targets, None if is_auto else list(final.items()))
 

@@ -29,7 +29,7 @@ class Training:
     """The parameters of the model's ``fit`` that are the same for any rows."""
     per_row: dict[str, Any]
     weights_name: str
-    """The parameter that weighs the classifier itself."""
+    """The name of the fit parameter that holds the final classifier's sample weights."""
 
     @classmethod
     def of(cls, X: Any, y: Any, params: dict[str, Any], weights_name: str) -> Training:
@@ -66,7 +66,7 @@ class Training:
         return output
 
     def for_sampler(self, sampler: Any) -> Any:
-        """`X`, such that it is the model that takes or refuses NaN."""
+        """`X`, marked so that the sampler accepts NaN and leaves it to the model to refuse it."""
         is_matrix = type(self.X) is np.ndarray and self.X.dtype.kind == "f"
         has_gaps = is_matrix and isinstance(sampler, BaseSampler) and np.isnan(self.X).any()
         return self.X.view(WithGaps) if has_gaps else self.X
@@ -76,8 +76,8 @@ class Training:
         return replace(self, X=X, y=y, per_row=per_row)
 
     def _present(self) -> NDArray[np.intp] | None:
-        """The rows that count, if some do not. Bagging holds rows out by a weight of 0, and they
-        would leak into the model as neighbours. A class is never emptied."""
+        """The rows to resample, or None for all. Bagging holds rows out by a weight of 0, and they
+        would leak into the model as neighbours. A class whose weights are all 0 is kept."""
         if self.weights is None or self.weights.all():
             return None
         classes = Labels.of(self.y).numbers
@@ -88,7 +88,7 @@ class Training:
 
 
 def flat_labels(y: Any) -> Any:
-    """A classifier flattens a column of labels, with a warning. A sampler keeps its shape."""
+    """Flattens a column of labels with a warning, as classifiers do and samplers do not."""
     y = loaded(y)
     return column_or_1d(y, warn=True) if shape_of(y)[1:] == (1,) else y
 
@@ -111,14 +111,14 @@ def checked_weights(name: str, given: Any, rows: int) -> NDArray[np.float64]:
 
 @contextmanager
 def no_fallback_warnings() -> Iterator[None]:
-    """For resampling a fold, whose smaller classes are not the user's concern."""
+    """Silences fallback warnings for a fold, whose classes are smaller than the user's."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FallbackWarning)
         yield
 
 
 def _is_per_row(name: str, value: Any, rows: int) -> bool:
-    """It goes by the length, as in scikit-learn. Validation data may have that length by chance."""
+    """Decides by length, as scikit-learn does, but excludes validation data by its name."""
     name = name.rpartition("__")[2]
     if name.endswith("_val") or "eval" in name.split("_") or isinstance(value, str | Mapping):
         return False

@@ -209,7 +209,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
             del self._bared
         data.describe_to(self)
         examples, history = examples_of(labels, found), self.__dict__.pop("_history", None)
-        # The history is that of the call to super(), so it holds only if the rows still line up.
+        # The history comes from the call to super(), so it is valid only if the rows line up.
         if (
             history
             and history.input_rows == count_rows(X)

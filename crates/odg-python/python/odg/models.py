@@ -83,7 +83,7 @@ class ResampledClassifier(Delegating, ClassifierMixin, MetaEstimatorMixin, BaseE
     True
     """
 
-    # The estimator's own request decides.
+    # Whether weights are routed follows the wrapped estimator's metadata request.
     __metadata_request__fit: ClassVar = {"sample_weight": False}
 
     def __init__(

@@ -79,7 +79,7 @@ def resample(
     report, fallbacks = execution.report()
     sampler.__dict__.pop("_history", None)
     sampler._record(goal, counted, json.loads(unfenced(report)))
-    # Moved rows are made valid only when an action reads them.
+    # Not known yet: moved rows are rounded only when a Spark action reads them.
     del sampler.report_["put_back"]
     doubts = [] if sampler._ignores_features() else layout.vector_warnings(asked)
     warn_of([*doubts, *map(unfenced, fallbacks)])
@@ -106,7 +106,7 @@ class _Table:
     def output(self, known: PassState, blocks: int) -> DataFrame:
         task, schema, filled = self._broadcast(known), self.layout.schema, _filled(known)
         result = self.layout.send(self.source.only(filled)).mapInArrow(task(PassState.edit), schema)
-        # A task with no rows cannot tell its partition, so those that had none are read apart.
+        # A task with no rows cannot tell which partition it has, so check empty ones separately.
         if empty := sorted({*range(self.source.partitions)} - {*filled}):
             rows = self.layout.send(self.source.only(empty))
             result = result.union(rows.mapInArrow(expect_no_rows, schema))

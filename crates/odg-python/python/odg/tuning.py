@@ -116,7 +116,7 @@ class Tuned(Delegating, RandomSampler):
 
     _sampling_type = "over-sampling"
 
-    # For the weights, the estimator's own request decides.
+    # Whether weights are routed follows the wrapped estimator's metadata request.
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": False}
     __metadata_request__fit_resample: ClassVar = __metadata_request__fit
 
@@ -209,8 +209,8 @@ class Tuned(Delegating, RandomSampler):
             if is_matrix:
                 training = replace(given, X=rows, y=take(given.y, examples[classes]))
             else:
-                # The tuner saw the classes alone, because the model needs rows of its own kind,
-                # or their parents.
+                # The native tuner was given only the labels. Resample here instead, as the model
+                # needs rows in the user's container, or their parents.
                 with no_fallback_warnings():
                     training = given.take(train).resampled(self._sampler(recipe, seed))
             held = given.take(test)

@@ -37,7 +37,7 @@ impl Pattern {
         Some(Self { writing: format.into(), reading: reading.into() })
     }
 
-    /// The fields, and the text after them, which Java passes over too.
+    /// Parses the fields. Also returns the text after them, which Java ignores too.
     fn fields<'a>(&self, cell: &'a str) -> Option<(Parsed, &'a str)> {
         let (mut fields, format) = (Parsed::new(), &*self.reading);
         let in_utc =

@@ -65,7 +65,7 @@ pub(crate) fn trimmed(texts: &StringArray) -> impl Iterator<Item = &str> {
     (0..texts.len()).map(|row| trimmed_at(texts, row))
 }
 
-/// A column as its different cells, so that work on a spelling is done once.
+/// A column's distinct cells and each row's index into them, so that each is processed once.
 pub(crate) struct Spellings {
     /// The different cells, in order of appearance.
     pub texts: StringArray,

@@ -69,7 +69,7 @@ pub(crate) fn ticks(array: &ArrayRef) -> Result<Vec<f64>> {
     })
 }
 
-/// The exact ticks of dates or times, which in nanoseconds are too many for an `f64`.
+/// The exact ticks of dates or times, which in nanoseconds are too large for an `f64`.
 pub(crate) fn exact_ticks(array: &ArrayRef) -> Result<Int64Array> {
     Ok(cast(&relabel(array, storage(array.data_type()))?, &DataType::Int64)?.as_primitive().clone())
 }

@@ -62,7 +62,7 @@ pub(crate) fn is_zero_padded(cell: &str) -> bool {
     matches!(cell.as_bytes(), [b'0', next, ..] if next.is_ascii_digit())
 }
 
-/// What is left of a trimmed cell without letter case, Unicode variants and a final full stop.
+/// Normalises a trimmed cell: removes letter case, Unicode variants and a final full stop.
 pub(crate) fn fold(cell: &str) -> Cow<'_, str> {
     let cell = cell.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(cell);
     if !cell.is_ascii() {
@@ -139,7 +139,7 @@ pub(crate) struct Wording {
 impl Wording {
     /// The hash of a trimmed cell's level, unless it is missing.
     pub fn key(self, cell: &str) -> Option<u64> {
-        // The other bits order the levels and code them, which is then the same as in a text file.
+        // Exact spelling changes only these bits, so levels sort and encode as in a text file.
         const SPELLING: u64 = 0xf_ffff << 16;
         let spelling = || if self.exact { text_key(cell).rotate_left(32) & SPELLING } else { 0 };
         (!self.gaps.is_missing(cell)).then(|| level_key(cell) ^ spelling())

@@ -1,4 +1,4 @@
-//! The rows of the input as they go out: some removed, some moved, the others untouched.
+//! Applies a plan's removals and moves to the rows of an input chunk.
 
 use arrow_array::BooleanArray;
 use arrow_select::{filter::filter, interleave::interleave};
@@ -32,7 +32,7 @@ pub(crate) fn moved_cells(
     Ok(Some(Chunk::new(typing.spelled(pool.columns(typing, &lineages, points)?)?, 0)))
 }
 
-/// The rows of `chunk` as they go out, given their `classes` and their [`moved_cells`].
+/// The output rows for `chunk`, given its rows' `classes` and its [`moved_cells`].
 pub(crate) fn apply(
     edits: &ChunkEdits<'_, f64>,
     typing: &Typing,

@@ -18,7 +18,7 @@ use crate::declared::Purpose;
 use crate::piece::{Cells, Piece};
 use crate::{Provenance, Result, Typing};
 
-/// Gives drawn points their cells, with the help of the input rows that they were drawn from.
+/// Decodes drawn points into cells, using the input rows that they were drawn from.
 #[derive(Debug)]
 pub(crate) struct RowDecoder {
     pool: Pool,
@@ -44,7 +44,7 @@ impl RowDecoder {
         &self.pool.features
     }
 
-    /// The decoder in which each parent has the cells that `plan` says were donated to its new rows.
+    /// A decoder in which each parent's cells are replaced by those of its donors in `plan`.
     pub fn with_donations(&self, typing: &Typing, plan: &Plan<f64>) -> Result<Self> {
         let (encoder, batch) = (typing.encoder(), &self.pool.batch);
         let attributes = encoder.attributes(self.features(), Some(&[]))?;
@@ -100,7 +100,7 @@ impl RowDecoder {
     }
 }
 
-/// A parent's `yes ` must not multiply where the class is usually spelled `Yes`.
+/// Gives new rows their class's usual spelling, such as `Yes`, even if the parent has `yes `.
 fn respell_label(
     typing: &Typing,
     columns: &mut [ArrayRef],
@@ -115,8 +115,8 @@ fn respell_label(
     Ok(())
 }
 
-/// Rows that shared a label would be joined and dropped together, so new ones count on from the
-/// highest.
+/// Gives new rows fresh index labels, counting on from the highest. Rows that shared an index label
+/// would be joined and dropped together.
 fn number_on(typing: &Typing, columns: &mut [ArrayRef], first: u64) -> Result<()> {
     for ((array, column), declared) in
         columns.iter_mut().zip(typing.columns()).zip(&typing.header().declarations)

@@ -17,11 +17,11 @@ pub(crate) struct Lineage {
     pub parent: u32,
     /// The parent again, if there is no partner of the same class.
     pub partner: u32,
-    /// Decides the rounding of the row's cells.
+    /// Seeds the random rounding of the row's cells.
     pub seed: Seed,
 }
 
-/// Rows of the input that others are made from.
+/// The input rows that new or moved rows are made from.
 #[derive(Debug)]
 pub(crate) struct Pool {
     pub batch: RecordBatch,
@@ -42,8 +42,8 @@ impl Pool {
         Ok(Self { batch, features, matrix, partners_donate })
     }
 
-    /// A row for each of `points`. Plain floats in text may come as numbers; see
-    /// [`Typing::spelled`].
+    /// The columns of the decoded `points`. A text column of plain floats may be returned as
+    /// numbers; [`Typing::spelled`] turns those into text.
     pub fn columns(
         &self,
         typing: &Typing,
@@ -75,8 +75,8 @@ impl Pool {
         Ok(arrays)
     }
 
-    /// For each point, the one of its parent and partner that it is nearer to over the nominal
-    /// columns together or, if that is a tie, over the others.
+    /// For each point, whichever of its parent and partner is nearer over the nominal columns. The
+    /// other columns break ties.
     fn donors(
         &self,
         typing: &Typing,
@@ -107,7 +107,7 @@ impl Pool {
     }
 }
 
-/// A pool's column of quantities.
+/// One numeric, boolean or date column of a pool.
 struct Cells<'a> {
     array: &'a ArrayRef,
     known: &'a [f64],
@@ -125,10 +125,10 @@ impl Cells<'_> {
     ) -> Result<ArrayRef> {
         let round = self.quantity.rounder();
         let known = |row: u32| self.known[row as usize];
-        // A NaN stands for a copy of the source's cell.
+        // In `rounded`, NaN means that the cell is copied from the row in `sources`.
         let (mut sources, mut rounded) = (donors.to_vec(), Vec::from_iter(drawn));
         for ((source, value), lineage) in sources.iter_mut().zip(&mut rounded).zip(lineages) {
-            // A point drawn from a stand-in for a missing value says nothing about this column.
+            // A value drawn from an imputed cell is meaningless, so copy the donor's cell instead.
             if self.gaps && (known(lineage.parent).is_nan() || known(lineage.partner).is_nan()) {
                 *value = f64::NAN;
             } else if *value == known(lineage.parent) {

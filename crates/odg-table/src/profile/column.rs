@@ -28,10 +28,10 @@ pub(crate) struct ColumnProfile {
     pub text: Option<Box<TextProfile>>,
 }
 
-/// The other ways to read a text column.
+/// Counts for the other ways to read a text column: decimal comma, booleans and dates.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TextProfile {
-    /// With a decimal comma. Meaningless once some cell is `point_only`.
+    /// The cells read with a decimal comma. Meaningless once `point_only` is set.
     pub comma: Tally,
     pub point_only: Option<Witness>,
     /// The cells that are numbers only with a decimal comma.
@@ -47,19 +47,19 @@ pub(crate) struct TextProfile {
     pub addresses: u64,
     /// How many cells are numbers with a unit.
     pub with_unit: u64,
-    /// Some whole number is written without `.0`.
+    /// Whether some whole number is written without `.0`.
     pub bare: bool,
     /// How many cells are whole numbers with more digits than an `f64` holds.
     pub long: u64,
-    /// Some number is neither whole nor such a long one.
+    /// Whether some number is neither whole nor counted in `long`.
     pub fractions: bool,
     /// How many cells of a column that is declared to be text look like numbers or dates.
     pub like_quantities: u64,
 }
 
 impl ColumnProfile {
-    /// The profile of a chunk's column, with its values if they are numbers or booleans. `known`
-    /// is the column's part of a text file's plain numbers.
+    /// The profile of a chunk's column, and its values if they are numbers or booleans. `known` has
+    /// the values already parsed as plain numbers from a text file, and NaN for the rest.
     pub fn of(
         profiler: &Profiler,
         chunk: &Chunk,
@@ -134,7 +134,7 @@ impl ColumnProfile {
         let (mut keys, mut words) = (Vec::new(), HashMap::<&str, u64>::default());
         let mut marked = false;
         for (row, &value) in values.iter().enumerate() {
-            // In a column of floats, the text of the first has told all that the others could.
+            // Fast path: once both flags are set, another fraction adds nothing to the profile.
             if text.fractions
                 && text.point_only.is_some()
                 && value.abs() < EXACT
@@ -194,7 +194,7 @@ impl ColumnProfile {
 }
 
 impl TextProfile {
-    /// Tries the other notations on the `words` that are no numbers with a decimal point.
+    /// Tries the other notations on `words`, the cells that are not decimal-point numbers.
     fn read_words<'a>(
         &mut self,
         chunk: &Chunk,

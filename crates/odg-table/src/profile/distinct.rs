@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-/// Below this many levels, each is told apart from all others.
+/// The number of hashes that are kept. Fewer levels than this are counted exactly.
 const KEPT: usize = 2048;
 
 /// The smallest hashes of a column's levels: all of them if there are few, and otherwise enough

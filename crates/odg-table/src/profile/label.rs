@@ -9,12 +9,12 @@ use crate::{Chunk, Result, Witness};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LabelProfile {
-    /// The rows with each spelling; emptied once there are too many.
+    /// The number of rows with each spelling; emptied once there are too many spellings.
     pub spellings: BTreeMap<String, u64>,
     pub too_many: bool,
     pub missing: u64,
     pub first_missing: Option<Witness>,
-    /// The rows of a text file that hold nothing but short dashes, as a rule may.
+    /// The number of text rows that hold only short dashes, and so may be horizontal rules.
     pub dashes: u64,
     pub first_dashes: Option<Witness>,
 }

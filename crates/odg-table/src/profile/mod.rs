@@ -30,7 +30,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Takes in the rows of `other`. The default profile is that of no rows.
+    /// Merges in the profile of other rows. The default profile is that of no rows.
     pub fn merge(&mut self, other: Self) -> Result<()> {
         if self.rows == 0 {
             *self = other;
@@ -72,8 +72,8 @@ impl Profiler {
     }
 }
 
-/// One past the last earlier 0/1 column that is 1 in a row where this one is. Adjacent columns
-/// that do not overlap are a one-hot group.
+/// For a 0/1 column: one plus the position of the last earlier 0/1 column that is 1 in a row where
+/// this one is 1, or 0 if there is none. Adjacent columns with no overlap form a one-hot group.
 fn overlap(values: &[f64], position: u32, last_set: &mut [u32]) -> u32 {
     if values.iter().any(|&value| value != 0.0 && value != 1.0 && !value.is_nan()) {
         return 0;

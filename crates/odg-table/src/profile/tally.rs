@@ -9,18 +9,18 @@ use crate::cell::words::is_missing;
 use crate::cell::{Notation, Style, compact, is_whole, typed};
 use crate::{Chunk, Result, Witness};
 
-/// The cells of a column that are quantities, when it is read in one way.
+/// Statistics of the cells of a column that parse as numbers, booleans or dates in one notation.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub summary: Summary,
     /// Whether some value is not a whole number that an `f64` holds exactly.
     pub fractional: bool,
-    /// For dates and times, the longest part of a day of which all are multiples.
+    /// For dates and times, the greatest common divisor of all values and one day, in ticks.
     pub grain: u64,
-    /// The days of the values that are dates such as 20240131, if the lowest is one.
+    /// The values such as 20240131, read as dates, in days. Empty unless the lowest is such a date.
     pub days: Summary,
     pub style: Style,
-    /// The first cell that is neither such a quantity nor missing.
+    /// The first cell that is not missing and does not parse.
     pub stray: Option<Witness>,
     pub infinite: Option<Witness>,
 }
@@ -57,8 +57,8 @@ impl Tally {
         Ok((tally, ticks))
     }
 
-    /// The tally of a column whose trimmed `cells` are given by row, and its values: NaN where a cell
-    /// is not in this notation. Those among `values` that are no NaN have been read already.
+    /// Tallies a text column, whose trimmed cell in a row is `cells(row)`. Also returns its values,
+    /// with NaN for cells not in `notation`. Entries of `values` that are not NaN are kept.
     pub fn of_text<'a>(
         chunk: &Chunk,
         cells: &impl Fn(usize) -> &'a str,

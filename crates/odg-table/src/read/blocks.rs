@@ -1,4 +1,4 @@
-//! A stream of text to blocks of whole rows, which threads can then parse apart.
+//! Cuts a text stream into blocks of whole rows, which threads can parse independently.
 
 use std::io::Read;
 
@@ -14,7 +14,7 @@ const BLOCK_BYTES: usize = 1 << 20;
 const HEAD_BYTES: usize = 4 << 20;
 /// Wide tables get larger blocks, as each column of a block has a cost of its own.
 const BLOCK_BYTES_PER_COLUMN: usize = 2 << 10;
-/// The layout is judged by at least this many lines.
+/// The layout is detected from at least this many lines.
 const HEAD_LINES: u64 = 8;
 
 pub(super) type Input = Box<dyn Read + Send>;
@@ -35,12 +35,12 @@ impl Block {
     }
 }
 
-/// For a fault that follows the bytes `before`.
+/// The error for invalid text that follows the bytes `before`.
 fn not_text(before: &[u8], first_line: u64, encoding: &'static Encoding) -> Error {
     Error::NotText { line: first_line + count_lines(before), encoding: encoding.name() }
 }
 
-/// The decoder puts a replacement character for bytes that have no meaning in the `encoding`.
+/// Fails on a replacement character, which the decoder emits for bytes invalid in the `encoding`.
 fn check_decoded(bytes: &[u8], first_line: u64, encoding: Option<&'static Encoding>) -> Result<()> {
     match encoding
         .and_then(|encoding| Some((memmem::find(bytes, "\u{fffd}".as_bytes())?, encoding)))
@@ -52,7 +52,7 @@ fn check_decoded(bytes: &[u8], first_line: u64, encoding: Option<&'static Encodi
 
 pub(super) struct Blocks {
     input: Input,
-    /// Unless it is UTF-8, or told by a byte-order mark.
+    /// The encoding that the user named. `None` means UTF-8, or whatever a byte-order mark says.
     encoding: Option<&'static Encoding>,
     pending: Vec<u8>,
     line: u64,
@@ -84,7 +84,7 @@ impl Blocks {
         Ok(())
     }
 
-    /// The first lines, which stay pending. There are more of them until they are `enough`.
+    /// Peeks at the first lines, and reads more of them until `enough` accepts the text.
     pub fn head(&mut self, enough: impl Fn(&str) -> bool) -> Result<&str> {
         self.fill(HEAD_BYTES)?;
         while !self.ended

@@ -12,14 +12,14 @@ use crate::declared::Declaration;
 use crate::table::check_width;
 use crate::{Error, Layout, Result};
 
-/// What to assume of a text file, instead of what it looks like.
+/// Overrides of what would be detected in a text file.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ReadOptions {
     /// Whether the first row names the columns.
     pub header: Option<bool>,
     /// The ASCII character between cells. A space stands for any run of spaces and tabs.
     pub separator: Option<u8>,
-    /// That of a file with no byte-order mark; UTF-8 by default.
+    /// The encoding of a file with no byte-order mark; UTF-8 by default.
     pub encoding: Option<&'static Encoding>,
 }
 

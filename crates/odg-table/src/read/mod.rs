@@ -1,4 +1,4 @@
-//! Files to chunks of rows. The format is told from the contents, not from the name.
+//! Reads files as chunks of rows. The format is detected from the contents, not from the name.
 
 mod arff;
 mod blocks;
@@ -47,7 +47,7 @@ pub struct Reader {
     header: Header,
     chunks: Chunks,
     rows: u64,
-    /// Where to look whether the header's version is still the current one.
+    /// The file's path, to check after reading that the file has not changed.
     path: Option<PathBuf>,
 }
 
@@ -129,7 +129,7 @@ impl Reader {
         &self.header
     }
 
-    /// Fails unless this is the same version of the table that had this `header`.
+    /// Fails unless the table is unchanged since an earlier reading returned `header`.
     pub fn again(self, header: &Header) -> Result<Self> {
         if self.header == *header { Ok(self) } else { Err(Error::Changed) }
     }
@@ -153,8 +153,8 @@ impl Reader {
         self.map(move |chunk| chunk.and_then(|chunk| Ok(advance(chunk.rows()).map(|()| chunk)?)))
     }
 
-    /// What `gather` makes of the chunks, unless they and their features would take more than
-    /// `memory` bytes.
+    /// Passes the chunks to `gather`. Returns `None` if they and their features would take more
+    /// than `memory` bytes.
     pub(crate) fn gather_within<T>(
         self,
         memory: u64,

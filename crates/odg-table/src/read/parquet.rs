@@ -1,4 +1,4 @@
-//! Parquet files to chunks. Threads share out the columns, not the row groups, which can be huge.
+//! Reads Parquet in chunks. Threads split the columns, not the row groups, which can be huge.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -145,7 +145,7 @@ impl Source {
         }
     }
 
-    /// The batches of each of some shares of the columns.
+    /// Splits the columns into ranges to read in parallel, and returns the batches of each range.
     fn shares(&self, groups: Range<usize>) -> Result<Vec<Batches>> {
         let width = self.metadata.schema().fields().len();
         let rows = rows_per_chunk(width, self.row_bytes(groups.clone())?);
@@ -262,7 +262,7 @@ impl ParquetChunks {
     }
 }
 
-/// Clears the flag of each column of which the statistics do not say that it is all null.
+/// Clears `empty` for each column, unless the file's statistics show that it is all null.
 fn unmark_filled(metadata: &ArrowReaderMetadata, empty: &mut [bool]) {
     for group in metadata.metadata().row_groups() {
         for (leaf, column) in group.columns().iter().enumerate() {

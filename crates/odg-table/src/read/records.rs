@@ -1,4 +1,4 @@
-//! Text to rows of cells.
+//! Splits delimited text into rows of cells.
 
 use std::borrow::Cow;
 
@@ -97,8 +97,8 @@ impl Dialect {
     }
 }
 
-/// Whether a row is blank, or a rule such as the one below a report's header. One or two dashes may be
-/// a value, so they alone make no rule.
+/// Whether a row is blank, or a horizontal rule such as the one below a report's header. One or two
+/// dashes may be a value, so a rule needs at least three in some cell.
 fn is_decoration(cells: &[Cow<'_, str>]) -> bool {
     let is_stroke = |c| matches!(c, '=' | '_') || DASHES.contains(&c);
     let is_line = |cell: &str| {
@@ -153,7 +153,7 @@ impl<'a> Records<'a> {
         self.next
     }
 
-    /// Reads the next row that is no decoration into `cells`, and tells where it started.
+    /// Reads the next row into `cells`, skipping blank rows and rules, and returns its position.
     pub fn read(&mut self, cells: &mut Cells<'a>) -> Result<Option<Position>> {
         let bytes = self.text.as_bytes();
         while self.next.offset < bytes.len() {

@@ -12,7 +12,7 @@ pub(super) struct Retype {
     /// Reads the INT96 timestamps of Spark and Hive as Spark does. In nanoseconds, years outside
     /// 1677 to 2262 wrap around, and Spark cannot read what is written.
     pub int96_as_micros: bool,
-    /// Makes room in a category for the levels of other files.
+    /// Widens dictionary keys to 32 bits, to make room for the levels of other files.
     pub wide_keys: bool,
 }
 
@@ -25,7 +25,7 @@ impl Retype {
     pub fn apply(self, metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata> {
         let mut leaves =
             metadata.parquet_schema().columns().iter().map(|leaf| leaf.physical_type());
-        // Only a stored Arrow schema can say that timestamps are no instants.
+        // INT96 timestamps are taken as UTC, unless a stored Arrow schema gives their zone.
         let (schema, zone) = (metadata.schema(), (!has_arrow_schema(&metadata)).then_some("UTC"));
         let fields = Vec::from_iter(
             schema.fields().iter().map(|field| self.field(field, zone, &mut leaves)),
@@ -38,7 +38,7 @@ impl Retype {
         ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)
     }
 
-    /// `leaves` goes through the stored types in order.
+    /// `field` with the type to read it as. `leaves` yields the physical types of the leaf columns.
     fn field(
         self,
         field: &FieldRef,

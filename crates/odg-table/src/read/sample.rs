@@ -9,7 +9,7 @@ use crate::Error;
 use crate::cell::words::trim;
 
 const SAMPLE_ROWS: usize = 200;
-/// The comma comes last, because it also turns up inside the numbers of the others' files.
+/// The comma is last, so it loses ties: files with other separators may have commas in numbers.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
 pub(super) struct Row<'a> {

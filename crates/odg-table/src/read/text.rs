@@ -32,7 +32,7 @@ pub(super) struct TextChunks {
 struct Parser {
     syntax: Syntax,
     schema: SchemaRef,
-    /// Whether a row that equals the names is a second header, as where files were joined.
+    /// Whether the header has words, so that an equal row is a repeated header and not data.
     worded_header: bool,
 }
 

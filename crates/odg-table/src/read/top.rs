@@ -11,10 +11,10 @@ use crate::cell::words::{is_missing, trim};
 use crate::cell::{is_quantity, is_whole};
 use crate::names;
 
-/// No more rows than this that are as full as the table's own are ever left out as a title.
+/// A title may have at most this many rows with as many filled cells as a typical data row.
 const FULL_TITLE_ROWS: usize = 2;
 
-/// What most cells of a column are. Free text is neither, and any cell is like it.
+/// Whether most cells of a column are numbers or dates, and whether most of them repeat.
 struct Mostly {
     quantities: bool,
     recurring: bool,
@@ -53,14 +53,14 @@ impl<'s, 'a> Top<'s, 'a> {
         self.rows[row + 1..].iter().any(|other| other.cell(column) == cell)
     }
 
-    /// The columns of some kind in which a row has a value.
+    /// The columns that satisfy `is_kind` and in which `row` has a value.
     fn present(&self, row: usize, is_kind: fn(&Mostly) -> bool) -> Vec<usize> {
         let columns = (0..self.columns.len()).filter(|&column| is_kind(&self.columns[column]));
         columns.filter(|&column| !is_missing(self.rows[row].cell(column))).collect()
     }
 
-    /// How many of a row's levels the rows below have too. Its copies do not count if they are few
-    /// enough to be repeated headers.
+    /// How many of a row's categorical cells also occur in the rows below. Exact copies of the row
+    /// are ignored if they are few enough to be repeated headers.
     fn known_levels(&self, row: usize) -> usize {
         let (this, below) = (&self.rows[row], &self.rows[row + 1..]);
         let others = Vec::from_iter(below.iter().filter(|other| other.cells != this.cells));
@@ -88,7 +88,7 @@ impl<'s, 'a> Top<'s, 'a> {
         } else {
             (typed.iter().filter(|&&column| is_quantity(cell(column))).count(), typed.len())
         };
-        // Columns are seldom called `?` or `32.84`, so those outweigh one word, such as a rare class.
+        // `?` or `32.84` is seldom a column name, so it outweighs one word, such as a rare class.
         let is_value = |column: usize| {
             let fraction = number::parse(cell(column), Mark::Point).is_some_and(|n| !is_whole(n.0));
             self.columns[column].quantities && (fraction || cell(column) == "?")
@@ -124,7 +124,7 @@ impl<'s, 'a> Top<'s, 'a> {
         let series = 2 * numbers.len() >= width && numbers.len() > if even { 2 } else { 5 };
         let usual = 2 * below.iter().filter(|row| rises(row)).count() > below.len();
         let counts = width > 2 && (0..width).all(is_position);
-        // pandas numbers the columns of X, and then calls y 0 again.
+        // A frame joined from X and y in pandas has the header 0, 1, 2, ..., 0.
         let is_fraction = |row: &Row<'_>, column| value(row, column).is_some_and(|n| !is_whole(n));
         let joined = width > 3
             && (0..width - 1)
@@ -138,7 +138,7 @@ impl<'s, 'a> Top<'s, 'a> {
         row.cells.len() == self.sample.width || row.reach() == self.columns.len()
     }
 
-    /// The row after any such as `Rows,100` at the top, if that row is plainly a header.
+    /// The first row after leading notes such as `Rows,100`, if that row is clearly a header.
     fn after_notes(&self) -> Option<usize> {
         let notes = self.rows.iter().take_while(|row| row.filled() <= 2).count();
         let is_header = |&row: &usize| {
@@ -150,7 +150,7 @@ impl<'s, 'a> Top<'s, 'a> {
         Some(notes).filter(is_header)
     }
 
-    /// The row by which any title has ended: the first with a sign of being part of the table.
+    /// The last row at which the table can start: the first that clearly is not part of a title.
     fn latest_start(&self) -> usize {
         let (usual, mut full) = (self.sample.median(Row::filled), 0);
         let belongs = |&row: &usize| {

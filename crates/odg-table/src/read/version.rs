@@ -17,7 +17,7 @@ pub(super) fn of(path: &Path) -> Result<Option<u64>> {
     for file in files {
         let metadata = file.metadata()?;
         (file, metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-        // Copying tools put the time of modification back, but cannot put this one back.
+        // Copying tools can restore the modification time, but not the inode's change time.
         #[cfg(unix)]
         {
             use std::os::unix::fs::MetadataExt;

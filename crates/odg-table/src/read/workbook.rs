@@ -59,8 +59,8 @@ fn too_large() -> Error {
     ))
 }
 
-/// The cells are taken one by one, as a stray one in a far corner would make
-/// the rectangle of all too large for any memory.
+/// Reads the cells one by one. Loading the sheet as a dense range could exhaust memory if it has a
+/// stray cell in a far corner.
 fn lines(book: &mut Workbook, name: &str) -> Result<Lines> {
     const EXCEL_ROWS: u32 = 1 << 20;
     let (mut reader, mut lines, mut total) =
@@ -95,7 +95,7 @@ fn lines(book: &mut Workbook, name: &str) -> Result<Lines> {
         timed.extend((has_time == Some(true)).then_some(column));
         midnights.extend((has_time == Some(false)).then_some((row as usize, line.len(), column)));
     }
-    // A new cell is spelled like its parent's, so in a column of times every cell needs one.
+    // New cells copy their parent's format, so in a column with times, write out midnight too.
     for (row, end, _) in midnights.into_iter().rev().filter(|(.., column)| timed.contains(column)) {
         lines[row].0.insert_str(end, " 00:00:00");
     }

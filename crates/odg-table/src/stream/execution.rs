@@ -15,13 +15,13 @@ use crate::{Chunk, Output, Report, Result, Rows, Typing, pipeline};
 /// New rows pass through several buffers, which stay in the cache if the blocks are small.
 const BLOCKS_PER_CHUNK: usize = 8;
 
-/// Gives any piece of the output, in any order, on any thread, and the same again.
+/// Produces any piece of the output on demand: in any order, on any thread, and repeatably.
 pub struct Execution {
     typing: Arc<Typing>,
     pub(crate) plan: Plan<f64>,
     decoder: Arc<RowDecoder>,
     seed: Seed,
-    /// The moved rows; those of the chunks edited so far as their valid cells have them.
+    /// The values of the moved rows. Editing a chunk replaces them with their rounded values.
     rounded: Mutex<Vec<f64>>,
 }
 
@@ -50,7 +50,7 @@ impl Execution {
         &self.typing
     }
 
-    /// The rows of `chunk` as they go out.
+    /// The output rows for `chunk`, after moves and removals.
     pub fn edit(&self, chunk: &Chunk) -> Result<Rows> {
         self.edited(chunk, &self.typing.classes_of(chunk)?)?.into_rows(&self.typing)
     }
@@ -65,8 +65,8 @@ impl Execution {
         self.drawn(block)?.into_rows(&self.typing)
     }
 
-    /// The report of the whole run. Its `put_back` covers the chunks that were edited here, so
-    /// those of different machines add up.
+    /// The report of the whole run. Its `put_back` counts only the chunks edited by this instance,
+    /// so the counts of different machines can be summed.
     pub fn report(&self) -> Result<Report> {
         let (patch, rounded) = (self.plan.patch(), lock(&self.rounded).clone());
         let put_back =

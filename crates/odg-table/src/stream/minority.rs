@@ -51,7 +51,7 @@ impl Minority {
         Ok(found)
     }
 
-    /// The same over a whole table.
+    /// Like [`Self::of`], for all chunks of a table.
     pub(crate) fn gather(
         typing: &Typing,
         source: &impl Source,
@@ -67,7 +67,7 @@ impl Minority {
         Ok(all)
     }
 
-    /// Takes in the rows of other chunks.
+    /// Merges in the minority rows and class sizes of other chunks.
     pub fn merge(&mut self, other: Self) {
         self.parts.extend(other.parts);
         self.sizes.resize(self.sizes.len().max(other.sizes.len()), 0);
@@ -91,7 +91,7 @@ impl Minority {
     }
 }
 
-/// Views would keep all of their chunk's text in memory.
+/// Compacts a view array, which would otherwise keep all its chunk's text in memory.
 fn detach(array: ArrayRef) -> ArrayRef {
     match (array.as_string_view_opt(), array.as_binary_view_opt()) {
         (Some(views), _) => Arc::new(views.gc()),

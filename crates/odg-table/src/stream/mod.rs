@@ -50,7 +50,7 @@ pub fn resample(
     Passes::new(typing, method.clone(), memory)?.run(&open)?.write(&open, method.control(), output)
 }
 
-/// A [`Profile`], [`Minority`] or [`Candidates`] as bytes, for the same release of this crate to read.
+/// Serialises a [`Profile`], [`Minority`] or [`Candidates`] for the same release of this crate.
 pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = postcard::to_allocvec(state).map_err(unreadable)?;
     bytes.extend(checksum(&bytes));

@@ -7,8 +7,8 @@ use super::source::Source;
 use super::{Execution, Minority, Search};
 use crate::{Chunk, Error, Result, Typing, pipeline};
 
-/// How many times its matrix the minority takes. It is also held as features and in the index and,
-/// if the method looks at the majority, next to its neighbours from there.
+/// The minority's memory use, as a multiple of its matrix. It is also held as features and in the
+/// index and, if the method looks at the majority, together with its majority neighbours.
 const COPIES_ALONE: u64 = 6;
 const COPIES_WITH_MAJORITY: u64 = 10;
 
@@ -50,7 +50,7 @@ impl Passes {
         Minority::of(&self.typing, chunk, classes, |_, class| self.grows[class as usize])
     }
 
-    /// Goes on to the search for the majority rows near the `minority` of all chunks.
+    /// Starts the third pass, the search for majority rows near the `minority` of all chunks.
     pub fn search(&self, minority: Minority) -> Result<Search> {
         let Self { typing, method, max_bytes, .. } = self;
         let ((decoder, members), encoder) =

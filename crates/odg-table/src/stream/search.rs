@@ -23,7 +23,7 @@ pub struct Search {
 const VALUES_AT_ONCE: usize = 1 << 20;
 
 impl Search {
-    /// Adds what matters of `chunk` to `candidates`.
+    /// Adds the rows of `chunk` that may affect the result to `candidates`.
     pub fn add(&self, candidates: &mut Candidates<f64>, chunk: &Chunk) -> Result<()> {
         let (features, classes) = (self.typing.features(chunk)?, self.typing.classes_of(chunk)?);
         self.add_features(candidates, chunk.start, &features, &classes)
@@ -48,7 +48,7 @@ impl Search {
         Ok(())
     }
 
-    /// The same pass on encoded rows, which starts, merges and thins the candidates.
+    /// The underlying scan of encoded rows, which creates, merges and prunes the candidates.
     pub fn scan(&self) -> &CandidateScan<f64> {
         &self.scan
     }

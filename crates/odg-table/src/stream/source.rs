@@ -32,7 +32,7 @@ impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
         control: &Control,
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send> {
         let reader = self()?.again(typing.header())?;
-        // A stream has no version to compare, but it has a length.
+        // A stream has no version to compare, so detect a change by its number of rows.
         let (mut chunks, mut read, rows) = (reader.watched(stage, control), 0, typing.rows());
         Ok(std::iter::from_fn(move || match chunks.next() {
             Some(Ok(chunk)) if chunk.end() <= rows => {

@@ -93,8 +93,8 @@ pub(super) fn find(profiler: &Profiler, profile: &Profile) -> Result<Option<(Lab
     Ok(Some((Label { column: position, numbers: spellings.collect() }, classes)))
 }
 
-/// Why a column that is the label only by being last may well not be. `guessed` are its classes,
-/// unless they are known to be levels.
+/// A reason to doubt a label column that was chosen only because it is the last. `guessed` has its
+/// classes, unless the column is known to be categorical.
 fn doubt(
     profiler: &Profiler,
     profile: &Profile,
@@ -164,7 +164,7 @@ fn looks_continuous(classes: &[Class]) -> bool {
     }
 }
 
-/// A column with few levels: by its name, else at an end of the table, else with the fewest.
+/// A column to suggest as the label: by its name, else one with few levels, ideally first or last.
 fn likely_label(profiler: &Profiler, profile: &Profile, refused: usize) -> Option<String> {
     let columns =
         profiler.in_use().filter(|&at| at != refused).map(|at| (at, &profile.columns[at]));

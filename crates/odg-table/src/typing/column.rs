@@ -1,4 +1,4 @@
-//! One column of a typing.
+//! The inferred kind of one column, and how its cells become features.
 
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, FieldRef};
@@ -59,7 +59,7 @@ pub struct Column {
     pub name: String,
     /// What it was taken for.
     pub kind: Kind,
-    /// Why, where that is not plain.
+    /// The reason for the kind, where that is not obvious.
     pub reason: Option<String>,
     /// The number of missing cells.
     pub missing: u64,
@@ -117,8 +117,8 @@ impl Column {
     }
 }
 
-/// A table of nothing but signed floats, such as standardised data, has no bounds to protect. It is
-/// resampled as its matrix would be, so draws may leave the observed range.
+/// Removes the bounds on new cells if all features are floats with negative values and no gaps, as
+/// in standardised data. The table then resamples like a matrix: draws may leave the range.
 pub(super) fn free_floats(columns: &mut [Column], header: &Header) {
     let limit = |(column, field): (&Column, &FieldRef)| {
         let signed = column.kind == Kind::Real && column.missing == 0 && column.range?.0 < 0.0;

@@ -101,8 +101,8 @@ impl Evidence<'_> {
         self.profiler.usages[self.position] == Usage::Numeric
     }
 
-    /// Whether its numbers are amounts, whatever they look like. Integer types hold codes too, and
-    /// so do floats with gaps, which is what pandas makes of such integers.
+    /// Whether the column's numbers are certainly amounts, not codes. Integer types may hold codes,
+    /// and so may floats with gaps, as pandas stores integers with gaps as floats.
     fn holds_amounts(&self) -> bool {
         self.is_named_numeric()
             || *self.declared() == Content::Numbers
@@ -145,7 +145,7 @@ impl Evidence<'_> {
             Content::Dates(pattern) => {
                 declared(Notation::Pattern(pattern.clone()), "dates in a declared format")
             }
-            // New cells are then one of the same two words, so they stay valid text.
+            // Text with only true/false words is boolean. New cells reuse those words.
             Content::Text if text.booleans.count() == *present => {
                 Ok(Verdict::Quantities(Notation::Boolean, &text.booleans))
             }

@@ -21,7 +21,7 @@ use crate::declared::Purpose;
 use crate::profile::Parsed;
 use crate::{Chunk, Error, Header, Profile, Profiler, Result, Sheet};
 
-/// Fewer cells than this may all differ by chance.
+/// The fewest cells to infer anything from. Fewer may, for example, all differ by chance.
 const ENOUGH_TO_JUDGE: u64 = 10;
 
 /// How a table's rows become rows of a matrix, and back.
@@ -141,7 +141,7 @@ impl Typing {
         Self { classes, ..self }
     }
 
-    /// What was decided in reading the table that its owner may not expect.
+    /// Messages about decisions made in reading the table that the user may not expect.
     pub fn remarks(&self) -> Vec<String> {
         let skipped = self.header.layout.iter().filter_map(|layout| layout.title_ends);
         let skipped = skipped

@@ -16,8 +16,8 @@ pub(super) enum Verdict<'a> {
     Words(Option<&'static str>),
 }
 
-/// The mark for a column such as `1,250` or `1.250`, which reads either way: that of the other
-/// columns or, if they do not tell, the one that goes with the separator.
+/// The decimal mark for ambiguous columns, such as `1,250` or `1.250`: the mark of the other
+/// columns or, if they do not show one, the mark that is usual with the file's separator.
 pub(super) fn table_mark(profiler: &Profiler, profile: &Profile) -> Option<Mark> {
     let texts =
         || profile.columns.iter().filter_map(|column| Some((column, column.text.as_deref()?)));
@@ -27,7 +27,7 @@ pub(super) fn table_mark(profiler: &Profiler, profile: &Profile) -> Option<Mark>
         text.point_only.is_some() && column.numbers.count() == column.present
     });
     let semicolons = profiler.header.layout.as_ref().is_some_and(|layout| layout.separator == b';');
-    // A program that writes `2.170` in full would write `594.000` too, so these points group thousands.
+    // `2.170` next to a bare `594` means grouped thousands: decimals would give `594.000`.
     let grouped = texts().any(|(column, text)| {
         text.bare && column.numbers.fractional && text.comma.count() == column.present
     });
@@ -38,7 +38,7 @@ pub(super) fn table_mark(profiler: &Profiler, profile: &Profile) -> Option<Mark>
     }
 }
 
-/// Of a `numeric` column, cells that would be words are an error instead.
+/// Chooses a text column's notation. If `numeric` is set, a column of words is an error.
 pub(super) fn choose<'a>(
     name: &str,
     column: &'a ColumnProfile,
@@ -112,7 +112,7 @@ pub(super) fn choose<'a>(
             let problem = "has dates that read both day first and month first".into();
             Err(Error::Column { column: name.into(), problem })
         }
-        // Copies of existing dates are right whichever way they are meant.
+        // As levels, the dates are only copied, which is right in either order of day and month.
         None if expected == "dates" && reads_both_ways => {
             Ok(Verdict::Words(Some("its dates read both day first and month first")))
         }
@@ -120,7 +120,7 @@ pub(super) fn choose<'a>(
     }
 }
 
-/// Whether leading zeros are common, or pad a long code to its width, unlike one `007` among amounts.
+/// Whether leading zeros mark a code: they are common, or pad to the full width of long numbers.
 fn is_padded_code(column: &ColumnProfile, text: &TextProfile, numbers: &Tally) -> bool {
     let widest = numbers.summary.range().1.log10().clamp(0.0, 20.0) as usize + 1;
     20 * text.zero_padded >= column.present || text.padded_digits >= widest.max(4)

@@ -22,7 +22,7 @@ use crate::profile::{Tally, TextProfile};
 #[derive(Debug, Clone)]
 pub(crate) struct Quantity {
     pub kind: Kind,
-    /// Of the ticks.
+    /// The summary of the cells, in ticks.
     pub summary: Summary,
     per_unit: f64,
     /// Every cell is a multiple of this many ticks, unless the column is continuous.
@@ -30,7 +30,7 @@ pub(crate) struct Quantity {
     pub spelling: Option<Spelling>,
     /// The lowest and highest ticks that a new cell may have.
     bounds: (f64, f64),
-    /// The cells are dates such as 20240131, and all else here is in days.
+    /// Whether the cells are dates such as 20240131. The other fields are then in days.
     compact: bool,
 }
 
@@ -123,7 +123,7 @@ impl Quantity {
         Ok(trimmed(&strings(array)?).map(read).collect())
     }
 
-    /// The value of each cell. `parsed` is what profiling made of the same cells.
+    /// The value of each cell. `parsed` has the values that profiling read, if it kept them.
     pub fn values(
         &self,
         array: impl FnOnce() -> ArrayRef,
@@ -140,9 +140,9 @@ impl Quantity {
         Ok(values)
     }
 
-    /// Makes a value valid: inside the column's range and, if it has a step, a whole number of
-    /// steps, rounded up with the chance of its fraction so that the mean is kept. The result is
-    /// NaN if an `f64` is too coarse to name any cell in the range.
+    /// Returns a function that clamps a value to the column's range. If there is a step, the result
+    /// is a whole number of steps, rounded up or down at random so that the mean is kept. It is NaN
+    /// if an `f64` is too coarse to represent any cell in the range.
     pub fn rounder(&self) -> impl Fn(f64, Seed) -> f64 {
         let step = self.step.map(|step| step as f64);
         let (low, high) = self.bounds;
@@ -185,7 +185,7 @@ impl Quantity {
         self.step.is_none() && self.spelling.as_ref().is_some_and(Spelling::is_plain)
     }
 
-    /// The cells for results of [`Self::rounder`]. That for a NaN is arbitrary.
+    /// Converts results of [`Self::rounder`] to cells. The cell for a NaN is arbitrary.
     pub fn cells(
         &self,
         mut rounded: Vec<f64>,

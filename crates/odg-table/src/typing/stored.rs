@@ -1,4 +1,4 @@
-//! Columns of the output in the types that a caller or a typed format gets them in.
+//! Converts output columns to the types that a caller or a typed file format expects.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::cell::words::Gaps;
 use crate::cell::{Notation, typed};
 
 impl Typing {
-    /// The rows in the input's types, with any floats that stand for text written out.
+    /// The rows in the input's types: floats that belong in a text column are formatted as text.
     pub(crate) fn spelled(&self, arrays: Vec<ArrayRef>) -> Result<RecordBatch> {
         let schema = &self.header.schema;
         let spell =

@@ -26,7 +26,7 @@ pub(super) fn write(
         ArrowWriter::try_new(sink, schema, Some(properties.build()))?.into_serialized_writer()?;
     let (finished, groups) = sync_channel(0);
     thread::scope(|scope| -> Result<()> {
-        // The others go on encoding while this thread waits for the disk.
+        // A separate thread writes to disk, so that the others can go on encoding.
         let storing = thread::Builder::new().spawn_scoped(scope, || {
             groups.into_iter().try_for_each(|columns| store(&mut file, columns))
         })?;
@@ -39,8 +39,8 @@ pub(super) fn write(
     Ok(())
 }
 
-/// What the input's writer noted about it. Spark keeps its own types and its calendar there, and
-/// would hide any column that its list of them lacks.
+/// The input's key-value metadata, to carry over. Spark keeps its types and calendar there, and
+/// would hide any column that its stored schema lacks.
 fn notes(schema: &Schema) -> Vec<KeyValue> {
     let has_provenance = schema.fields().find(PROVENANCE[0]).is_some();
     let lists_columns = |key: &str| key == "org.apache.spark.sql.parquet.row.metadata";

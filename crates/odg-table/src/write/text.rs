@@ -70,7 +70,7 @@ pub(super) fn rows(piece: Piece, separator: u8, provenance: bool) -> Result<Vec<
     });
     let (floats, mut values) = (Vec::from_iter(floats), Vec::new());
     for row in 0..piece.provenance.len() {
-        // In a loop of their own, the loads from all columns overlap.
+        // Loading all floats in a separate loop lets their cache misses overlap.
         values.clear();
         values.extend(floats.iter().rev().map(|floats| floats[row]));
         for column in &columns {

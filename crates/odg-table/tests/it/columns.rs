@@ -128,7 +128,7 @@ fn a_bad_label_says_what_to_do() {
 }
 
 #[test]
-fn the_plan_is_the_same_however_the_rows_are_cut() {
+fn the_typing_is_the_same_however_the_rows_are_cut() {
     let row = |row: usize| {
         let amount =
             if row.is_multiple_of(7) { String::new() } else { format!("{}", 1e9 / row as f64) };

@@ -4,7 +4,7 @@ use crate::rows::{compact, permute};
 use crate::{ClassReport, Draft, NewRow, Patch, Report, RoundReport};
 
 impl<F: Float> Draft<'_, F> {
-    /// Closes the holes among the new rows, puts them in the order of their classes, and counts.
+    /// Builds the patch: drops removed new rows, sorts the rest by class, and fills in the report.
     pub(crate) fn finish(mut self) -> Patch<F> {
         drop(self.index);
         let (input_rows, columns) = (self.data.matrix.rows(), self.data.matrix.columns());

@@ -25,7 +25,7 @@ pub struct Draft<'a, F> {
     holds_input: bool,
     new: Vec<NewRow>,
     moved: BTreeMap<RowId, Vec<F>>,
-    /// In rising order.
+    /// The ids of the removed rows, in rising order.
     removed: Vec<RowId>,
     sizes: Vec<usize>,
     index: Index<'a>,
@@ -78,7 +78,7 @@ impl<'a, F: Float> Draft<'a, F> {
         Ok(self.open(0)?.0)
     }
 
-    /// Makes room for `rows` more rows, or says that there is none.
+    /// Makes room for `rows` more rows, or fails if the memory cannot be allocated.
     pub fn reserve(&mut self, rows: usize) -> Result<()> {
         let (columns, total) = (self.data.matrix.columns(), self.ids().saturating_add(rows));
         if total.saturating_mul(columns) > self.buffer.len() {
@@ -97,8 +97,8 @@ impl<'a, F: Float> Draft<'a, F> {
         Ok(())
     }
 
-    /// Adds `rows` rows. `write` sees the present rows, and fills in the values and histories of the
-    /// new ones, naming rows by id. The values must be finite.
+    /// Adds `rows` rows. `write` sees the present rows, and fills in each new row's values, which
+    /// must be finite, and its class and the ids of its parent and partner.
     pub fn append<T>(
         &mut self,
         rows: usize,
@@ -110,7 +110,7 @@ impl<'a, F: Float> Draft<'a, F> {
         })
     }
 
-    /// For a writer that has checked its values while they were still in the cache.
+    /// Like [`Self::append`], for a `write` that has itself checked that its values are finite.
     pub(crate) fn append_finite<T>(
         &mut self,
         rows: usize,
@@ -132,7 +132,7 @@ impl<'a, F: Float> Draft<'a, F> {
         result
     }
 
-    /// Checks a new row against the `known` ids, and names its parent and partner as input rows.
+    /// Validates a new row, and replaces its parent and partner by their ancestors in the input.
     #[inline]
     fn trace_back(&mut self, index: usize, known: usize) -> Result<()> {
         let NewRow { class, parent, partner } = self.new[index];
@@ -146,7 +146,7 @@ impl<'a, F: Float> Draft<'a, F> {
         Ok(())
     }
 
-    /// Moves and removes rows. A class that would lose all its rows keeps them, and the report says so.
+    /// Moves and removes rows. A class that would lose all its rows keeps them, which is reported.
     pub fn edit(&mut self, Edits { moved, mut removed }: Edits<F>) -> Result<()> {
         let columns = self.data.matrix.columns();
         for (id, values) in moved {
@@ -216,7 +216,7 @@ impl<'a, F: Float> Draft<'a, F> {
         Ok(())
     }
 
-    /// Counts in rows that are drawn elsewhere, so that edits see the true sizes of the classes.
+    /// Adds rows that are drawn outside the draft to the class sizes, so that edits see true sizes.
     pub(crate) fn count_in(&mut self, added: &[usize]) {
         self.sizes.iter_mut().zip(added).for_each(|(size, added)| *size += added);
     }
@@ -240,7 +240,7 @@ impl<'a, F: Float> Draft<'a, F> {
             .map_or(id, |index| self.new[index].parent)
     }
 
-    /// The present rows, and blank values and histories for `rows` reserved new ones.
+    /// A view of the present rows, and blank storage for `rows` new ones, which must be reserved.
     fn open(&mut self, rows: usize) -> Result<(View<'_, F>, &mut [F], &mut [NewRow])> {
         let (input, first) = (self.data.matrix, self.new.len());
         let (columns, end) = (input.columns(), self.ids() * input.columns());

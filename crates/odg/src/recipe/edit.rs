@@ -31,7 +31,7 @@ impl Recipe {
                 }
             }
         }
-        // A recipe of no steps has no geometry, but any is fine for it.
+        // A recipe with no steps has no geometry, but still accepts its keys.
         if !found && !is_geometry {
             let mut keys = vec!["ratio"];
             self.steps.iter().for_each(|step| list_keys(step, &mut keys));
@@ -47,7 +47,7 @@ struct Change<'a> {
 }
 
 impl Change<'_> {
-    /// Applies the change within `part`, which stands under `place`, and says whether it did.
+    /// Applies the change within `part`, the value of the key `place`. Returns whether it applied.
     fn within(&self, part: &mut Spec, place: &str, mut path: &[&str]) -> bool {
         while let [scope, rest @ ..] = path
             && !rest.is_empty()

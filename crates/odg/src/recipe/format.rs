@@ -75,7 +75,7 @@ pub(super) fn write(steps: &[Spec], ratio: Option<f64>) -> String {
     text
 }
 
-/// A part of several parts gets a line for each, so that lines stay short enough to edit.
+/// A part that holds other parts gets a line for each, so that lines stay short enough to edit.
 fn write_line(text: &mut String, key: &str, value: &Value) {
     match value {
         Value::Part(part)

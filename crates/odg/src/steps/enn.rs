@@ -57,7 +57,7 @@ impl<F: Float> Step<F> for Enn {
         let (points, class_of) = (view.points, |id: RowId| view.classes[id as usize]);
         let members = view.members.iter().zip(&is_filtered);
         let judged = members.filter_map(|(ids, filtered)| filtered.then_some(ids));
-        // A search of all rows uses each distance twice, so it is no dearer than one of half.
+        // Searching all rows uses each distance twice, so it costs no more than searching half.
         let few: Option<Vec<RowId>> = (2 * judged.clone().map(Vec::len).sum::<usize>()
             < points.len())
         .then(|| judged.flatten().copied().collect());

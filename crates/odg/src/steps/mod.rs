@@ -30,7 +30,7 @@ odg_core::choice! {
 }
 
 impl Filtered {
-    /// Whether each class is filtered. The target's own list of classes comes first.
+    /// Whether each class is filtered. A list of classes in the target overrides this choice.
     fn classes(self, sizes: &[usize], target: &Target<usize>) -> Vec<bool> {
         let spared = smallest_class(sizes).filter(|_| self == Self::NotMinority);
         let is_filtered =

@@ -9,13 +9,13 @@ use super::held::Rows;
 pub struct Candidates<F> {
     /// The majority rows that may be among some minority row's nearest, or inside its sphere.
     pub(super) near: Rows<F>,
-    /// How many of them were left when they were last thinned out.
+    /// The length of `near` after it was last pruned.
     pub(super) thinned: usize,
     /// The majority rows that have not been searched yet.
     pub(super) waiting: Rows<F>,
-    /// For each query, the distance beyond which no row can matter. Empty while there is none.
+    /// For each query, the distance beyond which no row can matter. Empty until the first pruning.
     pub(super) bounds: Vec<f64>,
-    /// For undersampling, the lowest keys of each class.
+    /// For undersampling: each class's lowest random keys, which decide the rows that are kept.
     pub(super) keys: Vec<Vec<u64>>,
 }
 

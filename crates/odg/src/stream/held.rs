@@ -22,7 +22,7 @@ impl<'a, F: Float> Chunk<'a, F> {
         Ok(Self { first_row, rows, classes })
     }
 
-    /// Renumbers the row that an error names.
+    /// Converts the row number in an error from this chunk's numbering to the whole input's.
     pub(super) fn locate(&self, mut error: Error) -> Error {
         if let Error::NotFinite { row, .. } | Error::TooLarge { row, .. } = &mut error {
             *row += self.first_row as usize;
@@ -50,7 +50,7 @@ impl<F: Float> Rows<F> {
         self.numbers.len()
     }
 
-    /// Fails for rows that were read back in another shape.
+    /// Checks that the shape and classes are consistent, as the rows may have been deserialised.
     pub fn check(&self, columns: usize, classes: usize) -> Result<()> {
         Error::check_length("columns", columns, self.columns)?;
         Error::check_length("classes of the rows", self.len(), self.classes.len())?;

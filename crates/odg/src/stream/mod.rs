@@ -1,16 +1,16 @@
 //! Resampling data that does not fit in memory, in chunks and on any number of machines.
 //!
-//! A round needs only the minority and the majority rows near it, so the ordinary driver can run
-//! on those alone:
+//! A round needs only the minority and the majority rows near it, so the in-memory code can run on
+//! those alone:
 //!
 //! 1. [`ClassStatistics`] take the class sizes, the column ranges and the minority rows.
 //! 2. A [`CandidateScan`] gathers the [`Candidates`]: the majority rows that may matter.
-//! 3. [`CandidateScan::plan`] runs the driver on both.
+//! 3. [`CandidateScan::plan`] runs the method on the minority and the candidates.
 //! 4. The [`Plan`] gives the edits of any chunk, and draws any of the new rows.
 //!
-//! The statistics and the candidates of different chunks merge in any order. Rows are named by their
-//! number in the whole input. The result equals the in-memory one bit for bit. Classes cannot take
-//! turns here, so with more than two a method needs [`Scheme::Original`](crate::Scheme::Original).
+//! The statistics and the candidates of different chunks merge in any order. Rows are named by
+//! their number in the whole input. The result equals the in-memory one bit for bit. No round sees
+//! another's output, so more than two classes need [`Scheme::Original`](crate::Scheme::Original).
 //!
 //! ```
 //! use odg::stream::{ClassStatistics, Chunk, CandidateScan};
@@ -50,12 +50,12 @@ pub use statistics::ClassStatistics;
 use crate::{Resampler, Streamed, Target};
 
 impl<F: Float> Resampler<F> {
-    /// Says why this resampler cannot run on data larger than memory, if it cannot.
+    /// Fails, with the reason, if this resampler cannot run on data larger than memory.
     pub fn check_streamable(&self) -> Result<()> {
         self.streamed().map(drop)
     }
 
-    /// The same, once the `sizes` of the classes are known.
+    /// Like [`Self::check_streamable`], with the checks that need the class `sizes` too.
     pub fn check_streamable_on(&self, sizes: &[usize], target: &Target<usize>) -> Result<()> {
         match self.streamed()? {
             Streamed::Oversample(method)

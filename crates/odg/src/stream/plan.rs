@@ -11,12 +11,12 @@ use crate::round::Round;
 use crate::{Dataset, Draft, NewRow, Patch, Streamed};
 
 /// The result of a run, piece by piece: the edits of any chunk, and any of the new rows. Pieces can
-/// be asked for in any order, on any thread, and again.
+/// be requested in any order, on any thread, and more than once.
 ///
 /// It comes from a [`CandidateScan`], or from the [`Patch`] of a run in memory.
 pub struct Plan<F: Float> {
     patch: Patch<F>,
-    /// The rounds that are yet to draw. With none, the patch covers the whole input.
+    /// The prepared rounds, which draw on demand. `None` if the patch is from a run in memory.
     rounds: Option<Rounds<F>>,
     /// For each round, the number of new rows in it and in those before it.
     ends: Vec<usize>,
@@ -31,7 +31,7 @@ struct Scenes<F: Float> {
     scenes: Vec<Scene<'this, F>>,
 }
 
-/// A prepared generator borrows its scene, and that borrows the rows.
+/// Self-referential, because a prepared generator borrows its scene, which borrows the rows.
 #[ouroboros::self_referencing]
 struct Rounds<F: Float> {
     scenes: Scenes<F>,
@@ -43,14 +43,14 @@ struct Rounds<F: Float> {
 struct BottomK {
     key: fn(Seed, u64) -> u64,
     seed: Seed,
-    /// The highest key that stays, for each class that is cut.
+    /// For each undersampled class, the highest random key among the rows that are kept.
     last_keys: Vec<Option<u64>>,
 }
 
 /// What happens to the rows of one chunk, which are named by their positions in it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChunkEdits<'a, F> {
-    /// The rows that go, in rising order.
+    /// The rows to remove, in rising order.
     pub removed: Vec<u32>,
     /// The rows that move, in rising order.
     pub moved: Vec<u32>,
@@ -76,7 +76,7 @@ impl<F: Float> From<Patch<F>> for Plan<F> {
 }
 
 impl<F: Float> CandidateScan<F> {
-    /// Runs the driver on the minority and the `candidates` of all chunks. The same scan and
+    /// Runs the method on the minority and the `candidates` of all chunks. The same scan and
     /// candidates give the same plan on any machine.
     pub fn plan(&self, mut candidates: Candidates<F>) -> Result<Plan<F>> {
         self.thin(&mut candidates)?;

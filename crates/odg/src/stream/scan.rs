@@ -20,7 +20,7 @@ pub struct CandidateScan<F> {
     pub(super) kept: Vec<usize>,
     /// The rows of the classes that grow.
     pub(super) minority: Subset<F>,
-    /// The minority rows whose surroundings matter.
+    /// The minority rows whose majority neighbours must be found.
     queries: Vec<RowId>,
     /// For each query, the distance to the nearest row of its class, if parts count the majority
     /// rows around it.
@@ -29,15 +29,15 @@ pub struct CandidateScan<F> {
     max_rows: usize,
 }
 
-/// A sphere measured against some of the majority is larger than the true one, up to rounding.
+/// A safety factor for rounding on radii, which are otherwise upper bounds on the final ones.
 const ROUNDING: f64 = 1.0 + 1e-9;
 /// The bound of a query to which no further row can matter.
 const SETTLED: f64 = -1.0;
-/// Each search lays out all queries anew, so rows wait until there are this many for each.
+/// A search has a set-up cost per query, so rows are buffered until there are this many per query.
 const ROWS_PER_QUERY: usize = 4;
 
 impl<F: Float> CandidateScan<F> {
-    /// Fixes the budgets. It refuses a minority that was too large to hold.
+    /// Computes each class's budget. Fails if the minority was too large to hold in memory.
     pub fn new(
         mut statistics: ClassStatistics<F>,
         resampler: Resampler<F>,
@@ -79,19 +79,19 @@ impl<F: Float> CandidateScan<F> {
         })
     }
 
-    /// Whether the second pass has anything to find. If not, [`Self::start`] is all there is.
+    /// Whether the second pass is needed. If not, pass the result of [`Self::start`] to `plan`.
     pub fn needs_pass(&self) -> bool {
         !self.queries.is_empty() || self.kept != self.sizes
     }
 
-    /// No candidates yet.
+    /// An empty set of candidates.
     pub fn start(&self) -> Candidates<F> {
         let (none, keys) =
             (Rows::new(self.minority.rows.columns), vec![Vec::new(); self.sizes.len()]);
         Candidates { near: none.clone(), waiting: none, thinned: 0, bounds: Vec::new(), keys }
     }
 
-    /// Adds what matters of `chunk` to `candidates`.
+    /// Adds the rows of `chunk` that may affect the result to `candidates`.
     pub fn add(&self, candidates: &mut Candidates<F>, chunk: &Chunk<'_, F>) -> Result<()> {
         self.check(candidates)?;
         Error::check_length("columns", self.minority.rows.columns, chunk.rows.columns())?;
@@ -115,7 +115,7 @@ impl<F: Float> CandidateScan<F> {
         self.thin_if_grown(candidates)
     }
 
-    /// Adds the candidates of other chunks to `candidates`.
+    /// Merges `other`, which was gathered from different chunks, into `candidates`.
     pub fn merge(&self, candidates: &mut Candidates<F>, other: &Candidates<F>) -> Result<()> {
         self.check(candidates).and(self.check(other))?;
         candidates.near.append(&other.near)?;
@@ -124,7 +124,7 @@ impl<F: Float> CandidateScan<F> {
         self.thin_if_grown(candidates)
     }
 
-    /// Drops the candidates that can no longer matter, as is worth doing before they are sent on.
+    /// Drops the candidates that can no longer matter. Call it before sending them elsewhere.
     pub fn thin(&self, candidates: &mut Candidates<F>) -> Result<()> {
         self.check(candidates)?;
         let classes = candidates.keys.iter_mut().zip(&self.kept);
@@ -153,7 +153,7 @@ impl<F: Float> CandidateScan<F> {
                 0 => SETTLED,
                 _ => hits.get(k - 1).map_or(f64::INFINITY, |hit| hit.distance),
             };
-            // No later row can change the count around a query that has only majority rows there.
+            // If the counted neighbours are all majority rows already, the count is final.
             let is_enclosed =
                 self.same_class_distances.get(query).is_some_and(|&alone| reach(counted) < alone);
             *bound = bound.max(reach(if is_enclosed { nearest } else { k }));
@@ -190,7 +190,7 @@ impl<F: Float> CandidateScan<F> {
         near.append(&std::mem::replace(waiting, Rows::new(near.columns)))
     }
 
-    /// Thinning only after the candidates have doubled keeps its cost in proportion to the input.
+    /// Prunes only once the candidates have doubled, which keeps the total cost linear.
     fn thin_if_grown(&self, candidates: &mut Candidates<F>) -> Result<()> {
         if candidates.waiting.len() > ROWS_PER_QUERY * self.queries.len() {
             self.admit(candidates)?;
@@ -201,7 +201,7 @@ impl<F: Float> CandidateScan<F> {
         if has_doubled { self.thin(candidates) } else { Ok(()) }
     }
 
-    /// Candidates may have come from elsewhere, as bytes.
+    /// Checks that `candidates` fit this scan, as they may have been deserialised.
     fn check(&self, candidates: &Candidates<F>) -> Result<()> {
         Error::check_length("classes in the candidates", self.sizes.len(), candidates.keys.len())?;
         if !candidates.bounds.is_empty() {
@@ -212,7 +212,7 @@ impl<F: Float> CandidateScan<F> {
     }
 }
 
-/// The minority rows whose surroundings matter, and each one's distance from its own class.
+/// The minority rows to search around and, if needed, each one's distance to the rest of its class.
 fn find_queries<F: Float>(
     minority: &Subset<F>,
     budgets: &[usize],

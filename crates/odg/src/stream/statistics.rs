@@ -25,8 +25,8 @@ pub struct ClassStatistics<F> {
 }
 
 impl<F: Float> ClassStatistics<F> {
-    /// Empty statistics, which hold up to `max_bytes` of minority rows, and as much again of the
-    /// majority until that shows itself. It refuses a resampler that cannot run in chunks.
+    /// Empty statistics. They hold up to `max_bytes` of minority rows, and as much again of classes
+    /// not yet known to be too large. Fails if the resampler cannot run in chunks.
     pub fn new(resampler: &Resampler<F>, columns: usize, max_bytes: usize) -> Result<Self> {
         Matrix::<F>::new(&[], columns)?;
         Ok(Self {
@@ -41,9 +41,9 @@ impl<F: Float> ClassStatistics<F> {
         })
     }
 
-    /// Makes empty statistics complete, for a caller who has gathered the rows of the classes
-    /// that grow. `members` has the number in the whole input and the class of each of those
-    /// `rows`; `sizes` and `ranges` are those of the whole input.
+    /// Fills empty statistics from minority rows that the caller has already gathered. For each of
+    /// `rows`, `members` has its number in the whole input and its class. `sizes` and `ranges` are
+    /// those of the whole input.
     pub fn with_minority(
         mut self,
         rows: Matrix<'_, F>,
@@ -80,7 +80,7 @@ impl<F: Float> ClassStatistics<F> {
         &self.sizes
     }
 
-    /// Counts a chunk in.
+    /// Adds a chunk to the statistics.
     pub fn add(&mut self, chunk: &Chunk<'_, F>) -> Result<()> {
         self.check()?;
         self.widen(&Ranges::of(chunk.rows).map_err(|error| chunk.locate(error))?)?;
@@ -93,7 +93,7 @@ impl<F: Float> ClassStatistics<F> {
         self.let_go()
     }
 
-    /// Counts in the statistics of other chunks.
+    /// Merges in the statistics of other chunks.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.check().and(other.check())?;
         self.widen(&other.ranges())?;
@@ -103,7 +103,7 @@ impl<F: Float> ClassStatistics<F> {
         self.let_go()
     }
 
-    /// Statistics may have come from elsewhere, as bytes.
+    /// Checks that the fields are consistent, as the statistics may have been deserialised.
     pub(super) fn check(&self) -> Result<()> {
         Matrix::new(&self.extremes, self.held.columns)?;
         self.held.check(self.held.columns, self.sizes.len())

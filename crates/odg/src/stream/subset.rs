@@ -12,7 +12,7 @@ pub(super) struct Subset<F> {
     /// The ids of each class's rows.
     members: Vec<Vec<RowId>>,
     pub resampler: Resampler<F>,
-    /// That of the whole input.
+    /// The distance, scaled by the ranges of the whole input rather than of these rows.
     space: Space,
     attributes: Vec<Attribute>,
 }

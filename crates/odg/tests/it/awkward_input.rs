@@ -88,7 +88,7 @@ fn offsets_and_scales_do_not_change_the_neighbours() {
     // These values take an offset of 2⁴⁰, and any power of two as a factor, without rounding.
     plain.values.iter_mut().for_each(|value| *value = (*value * 256.0).round() / 256.0);
     for name in all_methods() {
-        // k-means SMOTE raises lengths to a power of each cluster's own, so it has a unit.
+        // k-means SMOTE's automatic exponent differs by cluster, so its result depends on scale.
         let resampler =
             method(if name == "kmeans-smote" { "kmeans-smote exponent=2" } else { name });
         let expected = balance(&resampler, &plain);
@@ -124,7 +124,7 @@ fn two_hundred_classes_reach_their_counts() {
     let sizes: Vec<usize> = (0..200).map(|class| 1 + class % 3).collect();
     let sample = Awkward::blobs(&sizes, 2).sample::<f32>();
     for name in all_methods() {
-        // k-means SMOTE clusters all rows anew for each class, which is quicker with one cluster.
+        // k-means SMOTE searches each cluster of each class, so one cluster is quicker.
         let resampler =
             method(if name == "kmeans-smote" { "kmeans-smote clusters=1" } else { name });
         let found = rows_of(&balance(&resampler, &sample)).sizes();

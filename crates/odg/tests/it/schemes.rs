@@ -1,4 +1,4 @@
-//! Who each of many classes is set against.
+//! Which rows each of many classes treats as the majority.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};

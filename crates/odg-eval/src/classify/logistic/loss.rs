@@ -40,7 +40,7 @@ impl Loss {
             }
         }
         let penalty = 1.0 / (c * total);
-        // The loss curves by p(1 − p) per unit of variance, which is near this at a typical fit.
+        // The loss's curvature is p(1 − p) per unit of variance. This is a typical value.
         let curvature = 0.25 / present.len() as f64;
         Self {
             blocks: Block::all(train),
@@ -56,8 +56,8 @@ impl Loss {
         }
     }
 
-    /// The classes at the start that keep a score of zero. Two classes need only one set of
-    /// coefficients, and are penalised as one.
+    /// The number of leading classes whose score is fixed at zero. It is 1 with two classes, which
+    /// need only one set of coefficients and are penalised for only one.
     fn pinned(&self) -> usize {
         usize::from(self.present.len() == 2)
     }

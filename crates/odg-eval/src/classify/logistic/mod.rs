@@ -42,10 +42,10 @@ impl Classifier for Logistic {
 
 const MAX_STEPS: usize = 500;
 const REMEMBERED_STEPS: usize = 10;
-/// The search ends when no part of the gradient is larger.
+/// The search ends when no component of the gradient is larger than this.
 const TOLERANCE: f64 = 1e-4;
 
-/// L-BFGS. The loss is convex, so halving a step until it pays is all the line search it needs.
+/// L-BFGS. The loss is convex, so a backtracking line search that halves the step is enough.
 fn minimise(loss: &Loss, control: &Control) -> Result<Vec<f64>> {
     let mut point = vec![0.0; loss.dimensions()];
     let mut gradient = point.clone();

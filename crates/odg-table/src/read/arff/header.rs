@@ -68,12 +68,12 @@ impl<'a> Statement<'a> {
     fn attribute(&self) -> Result<(String, Content, Option<DeclaredLevels>)> {
         let mut tokens = self.tokens(Split::Blanks)?;
         if let [Token::Bare(_)] = tokens[..] {
-            // KEEL takes a percent sign in a name for no comment.
+            // In KEEL files, a percent sign in a name does not start a comment.
             let words = self.text.trim().split_once([' ', '\t']).unwrap_or_default();
             let rest = Statement { keyword: String::new(), text: words.1, line: self.line };
             tokens = [vec![Token::Bare(words.0)], rest.tokens(Split::Blanks)?].concat();
         }
-        // KEEL's names may hold blanks, and its range may follow the type with none between.
+        // KEEL names may contain blanks, and a range may follow the type directly: `real[0,1]`.
         let kind = |token: &Token<'_>| match token {
             Token::Bare(word) => TYPES
                 .into_iter()
@@ -101,7 +101,7 @@ impl<'a> Statement<'a> {
         Ok((words(name), content, None))
     }
 
-    /// The words between the braces, however they are split.
+    /// The levels between the braces, split by both Weka's and KEEL's rules.
     fn levels(&self) -> Result<DeclaredLevels> {
         let splits = [self.tokens(Split::Blanks)?, self.tokens(Split::Commas)?];
         let closed = Vec::from_iter(splits.iter().filter(|tokens| tokens.contains(&Token::Close)));
@@ -166,7 +166,7 @@ pub fn preamble(head: &str) -> Result<(Preamble, Attributes)> {
     Ok((Preamble { names, declarations, layout, first_row }, attributes))
 }
 
-/// KEEL lists the inputs, the outputs or both. A list that it leaves out holds all the others.
+/// KEEL lists the inputs, the outputs or both. An omitted list means all the other attributes.
 fn assign_purposes(
     statements: &[Statement<'_>],
     names: &[String],

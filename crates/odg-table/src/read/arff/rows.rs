@@ -15,7 +15,7 @@ pub(super) const WEIGHT: &str = "_weight";
 /// The declared levels of a nominal attribute.
 pub(super) struct DeclaredLevels {
     names: HashSet<String>,
-    /// The level that other spellings with this key stand for, unless two could be meant.
+    /// The level for each normalised spelling, or `None` if two levels share that spelling.
     by_key: HashMap<u64, Option<String>>,
 }
 

@@ -1,4 +1,4 @@
-//! A line of ARFF to its words, by the rules of Weka's tokenizer.
+//! Splits a line of ARFF into tokens, by the rules of Weka's tokenizer.
 
 use std::borrow::Cow;
 use std::iter::Peekable;
@@ -84,7 +84,7 @@ pub(super) fn read<'a>(
     }
 }
 
-/// The text up to the closing `quote`, with Java's escapes resolved, and how long it was.
+/// The text up to the closing `quote`, with Java's escapes resolved, and its length in `text`.
 fn unquote(text: &str, quote: char) -> Option<(Cow<'_, str>, usize)> {
     let plain = text.find([quote, '\\'])?;
     if text[plain..].starts_with(quote) {
