@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn check(recipe: odg::Result<Recipe>) {
     match recipe {
         Ok(recipe) => {
-            recipe.build::<f32>().unwrap();
+            assert_eq!(recipe.build::<f32>().unwrap().effects().len(), recipe.steps().len());
             assert_eq!(Recipe::parse(&recipe.to_toml()), Ok(recipe));
         }
         Err(error) => assert!(!error.to_string().is_empty()),
