@@ -40,7 +40,7 @@ impl<F: Float> Clusterer<F> for Hdbscan {
                 .map_err(|error| Error::part("hdbscan", error))?;
             let (min_samples, min_cluster_size) = (self.min_pts, self.min_cluster_size);
             let (clusters, _, scores) =
-                PetalMetric::lend(space.metric(), rows.context().control, |metric| {
+                PetalMetric::with(space.metric(), rows.context().control, |metric| {
                     HDbscan { alpha: 1.0, min_samples, min_cluster_size, metric, boruvka: true }
                         .fit(&scaled.select(Axis(0), &firsts), None)
                 })?;

@@ -57,7 +57,7 @@ impl KMeans {
         ids.sort_unstable();
         let sample = Points::select(points.matrix(), &ids)?;
 
-        let mut centres = spread_out(sample, context, clusters, seed.named("start"))?;
+        let mut centres = kmeans_plus_plus(sample, context, clusters, seed.named("start"))?;
         let mut labels = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let next = assign(sample, &centres, context)?;
@@ -105,11 +105,11 @@ impl<F: Float> Clusterer<F> for KMeans {
 
     fn shared(
         &self,
-        everyone: Points<'_, F>,
+        all_rows: Points<'_, F>,
         context: Context<'_, F>,
         seed: Seed,
     ) -> Result<Option<Box<dyn Clusterer<F>>>> {
-        let partition = || self.partition(everyone, context, seed);
+        let partition = || self.partition(all_rows, context, seed);
         Ok(self.with_opponents.then(partition).transpose()?.map(|found| Box::new(found) as _))
     }
 }
@@ -125,7 +125,7 @@ fn assign<F: Float>(
 }
 
 /// k-means++: picks each row with a chance proportional to its squared distance from earlier picks.
-fn spread_out<F: Float>(
+fn kmeans_plus_plus<F: Float>(
     points: Points<'_, F>,
     context: Context<'_, F>,
     count: usize,

@@ -43,7 +43,7 @@ pub trait Clusterer<F: Float>: Part {
     /// a clusterer that only looks up each class's rows in the result.
     fn shared(
         &self,
-        _everyone: Points<'_, F>,
+        _all_rows: Points<'_, F>,
         _context: Context<'_, F>,
         _seed: Seed,
     ) -> Result<Option<Box<dyn Clusterer<F>>>> {

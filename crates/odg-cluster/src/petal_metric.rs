@@ -16,7 +16,7 @@ struct Cancelled;
 
 impl<'a> PetalMetric<'a> {
     /// Runs `work` with a metric that aborts it, by unwinding, once `control` is cancelled.
-    pub fn lend<T>(
+    pub fn with<T>(
         metric: Metric,
         control: &'a Control,
         work: impl FnOnce(Self) -> T,

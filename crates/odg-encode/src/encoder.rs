@@ -51,10 +51,14 @@ impl Domain {
 
 /// Turns [`Features`] into rows of a matrix: numbers in their own units, with the mean for a
 /// missing one, and categories as [`Levels`] describes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Encoder {
+    #[field(skip)]
     domains: Vec<Domain>,
+    /// The matrix columns of each feature.
     spans: Vec<Range<usize>>,
+    /// The ranges to scale the matrix columns by. For a [`Levels`] code, wider than its values.
     ranges: Ranges,
 }
 
@@ -84,16 +88,6 @@ impl Encoder {
     /// The number of matrix columns.
     pub fn width(&self) -> usize {
         self.ranges.low().len()
-    }
-
-    /// The ranges to scale the matrix columns by. For a [`Levels`] code, wider than its values.
-    pub fn ranges(&self) -> &Ranges {
-        &self.ranges
-    }
-
-    /// The matrix columns of each feature.
-    pub fn spans(&self) -> &[Range<usize>] {
-        &self.spans
     }
 
     /// Describes the columns of the matrix of `rows`; `None` is every row.

@@ -56,11 +56,15 @@ impl Feature {
 }
 
 /// Named columns of equal length; at least one.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Features {
+    /// The columns' names.
     names: Vec<String>,
+    /// The columns.
     columns: Vec<Feature>,
     /// The positions of the columns in each one-hot group.
+    #[field(skip)]
     pub(crate) groups: Vec<Range<usize>>,
 }
 
@@ -106,15 +110,5 @@ impl Features {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns[0].rows()
-    }
-
-    /// The columns' names.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// The columns.
-    pub fn columns(&self) -> &[Feature] {
-        &self.columns
     }
 }

@@ -3,9 +3,12 @@ use odg_core::{Error, Matrix, Result, param::Limits};
 use crate::stats::highest;
 
 /// A probability for each row and class.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Probabilities {
+    /// All values, row after row.
     values: Vec<f64>,
+    /// The number of classes.
     classes: usize,
 }
 
@@ -28,16 +31,6 @@ impl Probabilities {
             }
         }
         Self { values, classes }
-    }
-
-    /// The number of classes.
-    pub fn classes(&self) -> usize {
-        self.classes
-    }
-
-    /// All values, row after row.
-    pub fn values(&self) -> &[f64] {
-        &self.values
     }
 
     /// The rows in order.

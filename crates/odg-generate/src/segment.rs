@@ -71,7 +71,7 @@ impl Segment {
             rows.retain(|&row| clustering.labels()[row].is_none());
         }
         if self.among == Among::All {
-            record(&rows, scene.surroundings(&rows, self.k)?, scene.everyone());
+            record(&rows, scene.neighbors_in_all(&rows, self.k)?, scene.all_rows());
         } else if !rows.is_empty() {
             record(&rows, scene.neighbors_of(&rows, self.k)?, minority);
         }

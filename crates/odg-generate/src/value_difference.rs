@@ -44,7 +44,7 @@ struct Shares {
 
 impl ValueDifference {
     pub fn new<F: Float>(scene: &Scene<'_, F>) -> Self {
-        let rows = scene.everyone();
+        let rows = scene.all_rows();
         let ids = rows.ids(0..rows.len());
         let shares = |attribute| {
             let levels = levels(rows, attribute);

@@ -60,7 +60,7 @@ impl Forest {
         let mirrors =
             parallel::try_map(0..if mirror { blocks.len() } else { 0 }, work, |number| {
                 let mut walk = Walk::new(&self.cells, start(number), None, control);
-                walk.go_home()?;
+                walk.scan_own_cells()?;
                 Ok(Mutex::new(Some(walk.pause())))
             })?;
         let advance = control.stage("searching", total);

@@ -29,7 +29,7 @@ pub(crate) fn unit_scale(coordinates: &[f64]) -> f64 {
 
 /// Converts between a tile's scores and distances.
 #[derive(Clone, Copy)]
-pub(crate) struct Ruler {
+pub(crate) struct ScoreScale {
     squares: bool,
     to_tile: f64,
     /// An allowance for underflow in the exact distance.
@@ -38,7 +38,7 @@ pub(crate) struct Ruler {
     longest: f64,
 }
 
-impl Ruler {
+impl ScoreScale {
     /// For a tile with this `scale`, whose longest row has the length `longest`.
     pub fn new(space: &Space, scale: f64, longest: f64) -> Self {
         Self {
@@ -84,22 +84,22 @@ impl Ruler {
 pub(crate) fn select<F: Float>(
     scores: &[Group],
     rows: &[RowId],
-    ruler: Ruler,
+    units: ScoreScale,
     length: f64,
     collector: &mut Collector<'_, F>,
     slot: u32,
 ) {
     let mut least = [f32::INFINITY; LANES];
     scores.iter().for_each(|group| lower(&mut least, |lane| group[lane]));
-    let mut limit = ruler.limit(collector.bound(slot), length);
+    let mut limit = units.limit(collector.bound(slot), length);
     let mut lanes = Lanes::at_most(&least, &[limit; LANES]);
     if let Goal::Nearest { k, .. } = collector.search.goal
         && lanes.len() > k
         && length < f64::INFINITY
     {
         // Each lane's minimum is a different row, so the k-th smallest bounds the k-th distance.
-        collector.tighten(slot, ruler.at_most(kth_smallest(&least, k), length));
-        limit = ruler.limit(collector.bound(slot), length);
+        collector.tighten(slot, units.at_most(kth_smallest(&least, k), length));
+        limit = units.limit(collector.bound(slot), length);
         lanes = Lanes::at_most(&least, &[limit; LANES]);
     }
     for lane in lanes {
@@ -108,21 +108,21 @@ pub(crate) fn select<F: Float>(
         for group in Lanes(passing) {
             collector.offer(slot, rows[group * LANES + lane]);
         }
-        limit = ruler.limit(collector.bound(slot), length);
+        limit = units.limit(collector.bound(slot), length);
     }
 }
 
 /// Reuses a query's scores for the mirror: offers the query to each tile row that it may be near.
 #[inline(always)]
-pub(crate) fn reflect<F: Float>(
+pub(crate) fn offer_to_mirror<F: Float>(
     scores: &[Group],
-    ruler: Ruler,
+    units: ScoreScale,
     length: f64,
     query: RowId,
     mirror: &mut Collector<'_, F>,
     limits: &mut [Group],
 ) {
-    let added = ruler.added(length).max(-1e37) as f32;
+    let added = units.added(length).max(-1e37) as f32;
     let mut least = [f32::INFINITY; LANES];
     for (scores, limits) in scores.iter().zip(&*limits) {
         lower(&mut least, |lane| scores[lane] + added - limits[lane]);
@@ -135,7 +135,7 @@ pub(crate) fn reflect<F: Float>(
         for group in Lanes(passing) {
             let slot = (group * LANES + lane) as u32;
             mirror.offer(slot, query);
-            limits[group][lane] = ruler.limit(mirror.bound(slot), 0.0);
+            limits[group][lane] = units.limit(mirror.bound(slot), 0.0);
         }
     }
 }

@@ -94,7 +94,12 @@ impl Screen {
     }
 
     /// Splits the `active` queries between the two child nodes, each to the nearer one.
-    pub fn deal(&mut self, halves: &[Node; 2], space: &Space, active: &[Lanes]) -> [Vec<Lanes>; 2] {
+    pub fn divide(
+        &mut self,
+        halves: &[Node; 2],
+        space: &Space,
+        active: &[Lanes],
+    ) -> [Vec<Lanes>; 2] {
         let [first, second] = halves.each_ref().map(|half| {
             let mut keys = vec![[0.0; LANES]; active.len()];
             // Where the boxes overlap, the distance to the centre breaks the tie.

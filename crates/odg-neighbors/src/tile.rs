@@ -10,7 +10,7 @@ use odg_core::{Float, Metric, Points, RowId, Space};
 
 use crate::collector::Collector;
 use crate::prefilter::{Batch, Prefilter};
-use crate::scores::{Ruler, error_share, reflect, select, unit_scale};
+use crate::scores::{ScoreScale, error_share, offer_to_mirror, select, unit_scale};
 use crate::screen::Screen;
 use crate::simd::{Group, LANES, Lanes, narrow_column, vectorised};
 
@@ -170,8 +170,10 @@ impl Tile {
         mut mirror: Option<&mut Collector<'_, F>>,
         scanner: &mut Scanner,
     ) {
-        let (space, ruler) =
-            (collector.search.space, Ruler::new(collector.search.space, self.scale, self.longest));
+        let (space, units) = (
+            collector.search.space,
+            ScoreScale::new(collector.search.space, self.scale, self.longest),
+        );
         let (columns, quads) = (space.columns(), quads(space.columns()));
         // With few columns, use small batches, so that scores stay in the cache until read.
         let batch = (2 * columns).clamp(96, Self::CAPACITY);
@@ -186,7 +188,7 @@ impl Tile {
                     scanner.mirror_limits.resize(self.groups, [f32::MIN; LANES]);
                     let limits = scanner.mirror_limits.as_flattened_mut().iter_mut();
                     for (limit, &bound) in limits.zip(&mirror.bounds()[..rows.len()]) {
-                        *limit = ruler.limit(bound, 0.0);
+                        *limit = units.limit(bound, 0.0);
                     }
                 }
                 for slots in slots.chunks(batch) {
@@ -202,14 +204,14 @@ impl Tile {
                         let scores = &mut scanner.scores[index * self.groups..][..self.groups];
                         if !space.metric().squares() {
                             let query = &scanner.packed[index * quads..].as_flattened()[..columns];
-                            let limit = ruler.limit(collector.bound(slot), length);
-                            self.add_gaps(query, limit, scores);
+                            let limit = units.limit(collector.bound(slot), length);
+                            self.l1_scores(query, limit, scores);
                         }
-                        select(scores, rows, ruler, length, collector, slot);
+                        select(scores, rows, units, length, collector, slot);
                         if let Some(mirror) = mirror.as_deref_mut() {
                             let (position, limits) =
                                 (collector.position(slot), &mut scanner.mirror_limits);
-                            reflect(scores, ruler, length, position, mirror, limits);
+                            offer_to_mirror(scores, units, length, position, mirror, limits);
                         }
                     }
                 }
@@ -272,7 +274,7 @@ impl Tile {
 
     /// L1 scores, which no matrix product gives. A group stops once all its sums exceed `limit`.
     #[inline(always)]
-    fn add_gaps(&self, query: &[f32], limit: f32, scores: &mut [Group]) {
+    fn l1_scores(&self, query: &[f32], limit: f32, scores: &mut [Group]) {
         let (coordinates, added) = self.values.split_at(query.len() * self.groups);
         scores.copy_from_slice(added);
         let stretches = query.chunks(STRETCH).zip(coordinates.chunks(STRETCH * self.groups));

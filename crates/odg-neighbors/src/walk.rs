@@ -17,13 +17,13 @@ use crate::tile::Scanner;
 pub(crate) struct Block<'s, F> {
     collector: Collector<'s, F>,
     /// For each cell that some queries scanned early, the queries that have yet to scan it.
-    unserved: BTreeMap<usize, Vec<Lanes>>,
-    has_gone_home: bool,
+    pending: BTreeMap<usize, Vec<Lanes>>,
+    has_bounds: bool,
 }
 
 impl<'s, F: Float> Block<'s, F> {
     pub fn new(collector: Collector<'s, F>) -> Self {
-        Self { collector, unserved: BTreeMap::new(), has_gone_home: false }
+        Self { collector, pending: BTreeMap::new(), has_bounds: false }
     }
 }
 
@@ -34,7 +34,7 @@ pub(crate) type Mirrors<'a, 's, F> = (usize, &'a [Mutex<Option<Block<'s, F>>>]);
 pub(crate) struct Walk<'a, 's, F> {
     cells: &'a Cells,
     block: Block<'s, F>,
-    everyone: Vec<Lanes>,
+    all: Vec<Lanes>,
     scanner: Scanner,
     mirrors: Option<Mirrors<'a, 's, F>>,
     control: &'a Control,
@@ -48,20 +48,13 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
         control: &'a Control,
     ) -> Self {
         let scanner = Scanner::new(&block.collector);
-        Self {
-            cells,
-            everyone: Screen::all(block.collector.len()),
-            block,
-            scanner,
-            mirrors,
-            control,
-        }
+        Self { cells, all: Screen::all(block.collector.len()), block, scanner, mirrors, control }
     }
 
     /// Scans, for each query, the cell that it seems to lie in, to get a tight bound early.
-    pub fn go_home(&mut self) -> Result<()> {
-        self.block.has_gone_home = true;
-        self.descend(&self.cells.partition.root, &self.everyone.clone())
+    pub fn scan_own_cells(&mut self) -> Result<()> {
+        self.block.has_bounds = true;
+        self.descend(&self.cells.partition.root, &self.all.clone())
     }
 
     pub fn pause(self) -> Block<'s, F> {
@@ -70,12 +63,12 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
 
     /// Walks the whole tree and hands over the results.
     pub fn finish(mut self) -> Result<()> {
-        if !self.block.has_gone_home
+        if !self.block.has_bounds
             && matches!(self.block.collector.search.goal, Goal::Nearest { .. })
         {
-            self.go_home()?;
+            self.scan_own_cells()?;
         }
-        self.visit(&self.cells.partition.root, &self.everyone.clone())?;
+        self.visit(&self.cells.partition.root, &self.all.clone())?;
         self.block.collector.finish();
         Ok(())
     }
@@ -85,13 +78,13 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
             _ if is_empty(active) => Ok(()),
             Content::Cell(cell) => {
                 let others =
-                    self.everyone.iter().zip(active).map(|(all, active)| Lanes(all.0 & !active.0));
-                self.block.unserved.insert(*cell, others.collect());
+                    self.all.iter().zip(active).map(|(all, active)| Lanes(all.0 & !active.0));
+                self.block.pending.insert(*cell, others.collect());
                 self.scan(*cell, node, active)
             }
             Content::Halves(halves) => {
                 let dealt =
-                    self.scanner.screen.deal(halves, self.block.collector.search.space, active);
+                    self.scanner.screen.divide(halves, self.block.collector.search.space, active);
                 halves.iter().zip(dealt).try_for_each(|(half, active)| self.descend(half, &active))
             }
         }
@@ -100,10 +93,10 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
     fn visit(&mut self, node: &Node, active: &[Lanes]) -> Result<()> {
         let (space, mut active) = (self.block.collector.search.space, active.to_vec());
         if let Content::Cell(cell) = &node.content
-            && let Some(unserved) = self.block.unserved.get(cell)
+            && let Some(pending) = self.block.pending.get(cell)
         {
             for (group, active) in active.iter_mut().enumerate() {
-                active.0 &= unserved.get(group).map_or(0, |lanes| lanes.0);
+                active.0 &= pending.get(group).map_or(0, |lanes| lanes.0);
             }
         }
         self.scanner.screen.keep_reaching(node, space, self.block.collector.bounds(), &mut active);
@@ -149,7 +142,7 @@ impl<'a, 's, F: Float> Walk<'a, 's, F> {
         {
             let (slots, other) = (collector.slots(), Some(&mut mirror.collector));
             tile.scan(rows, collector, &slots, other, &mut self.scanner);
-            mirror.unserved.insert(own, Vec::new());
+            mirror.pending.insert(own, Vec::new());
         } else {
             tile.scan(rows, collector, &slots, None, &mut self.scanner);
         }

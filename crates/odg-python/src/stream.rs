@@ -79,7 +79,7 @@ impl Pass {
             Stage::Profile(_, profile) => to_bytes(profile),
             Stage::Minority(_, minority) => to_bytes(minority),
             Stage::Search(search, candidates) => {
-                search.scan().thin(candidates)?;
+                search.scan().prune(candidates)?;
                 to_bytes(candidates)
             }
         })

@@ -7,7 +7,7 @@ use odg_neighbors::{Context, Distinct, Hit, reduce_hits};
 use crate::{Sphere, Spheres};
 
 /// Most spheres hold fewer majority rows than this, so one k-NN search finds their radius.
-const FIRST_LOOK: usize = 14;
+const INITIAL_K: usize = 14;
 /// Radii are capped at this normalised length, so that squared distances within them stay finite.
 const LARGEST_RADIUS: f64 = 1e100;
 
@@ -34,8 +34,8 @@ impl Spheres {
 
         let ids = minority.ids(firsts.iter().map(|&first| first as usize));
         let centres = Points::select(minority.matrix(), &ids)?;
-        let beyond = |hits: &[Hit]| hits.get(FIRST_LOOK - 1).map_or(energy, |hit| hit.distance);
-        let nearest = searcher.nearest_within(centres, FIRST_LOOK, energy)?;
+        let beyond = |hits: &[Hit]| hits.get(INITIAL_K - 1).map_or(energy, |hit| hit.distance);
+        let nearest = searcher.nearest_within(centres, INITIAL_K, energy)?;
         let mut growths = Vec::from_iter(nearest.iter().map(|hits| grow(hits, beyond(hits))));
         drop(nearest);
 

@@ -79,14 +79,14 @@ impl<'a, F: Float> Scene<'a, F> {
     }
 
     /// The minority and the majority together.
-    pub fn everyone(&self) -> Points<'a, F> {
+    pub fn all_rows(&self) -> Points<'a, F> {
         self.population.rows.points()
     }
 
     /// The rows of the other classes.
     pub fn majority(&self) -> Result<Points<'_, F>> {
-        let everyone = self.everyone();
-        let ids = (0..everyone.len()).map(|position| everyone.id(position));
+        let all_rows = self.all_rows();
+        let ids = (0..all_rows.len()).map(|position| all_rows.id(position));
         let ids = cached(&self.majority, || Ok(ids.filter(|&id| self.is_majority(id)).collect()))?;
         Points::select(self.matrix(), ids)
     }
@@ -122,7 +122,7 @@ impl<'a, F: Float> Scene<'a, F> {
 
     /// The matrix that ids refer to.
     pub fn matrix(&self) -> Matrix<'a, F> {
-        self.everyone().matrix()
+        self.all_rows().matrix()
     }
 
     /// The distance.
@@ -168,18 +168,18 @@ impl<'a, F: Float> Scene<'a, F> {
     }
 
     /// For each of the minority rows `rows`, its `k` nearest other rows of any class, by position
-    /// in [`Self::everyone`].
-    pub fn surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
-        self.search_everyone(rows, k, |searcher, queries| searcher.nearest_others(queries, k))
+    /// in [`Self::all_rows`].
+    pub fn neighbors_in_all(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        self.search_all(rows, k, |searcher, queries| searcher.nearest_others(queries, k))
     }
 
-    fn search_everyone(
+    fn search_all(
         &self,
         rows: &[usize],
         k: usize,
         search: impl FnOnce(&dyn Searcher<F>, Points<'_, F>) -> Result<Lists>,
     ) -> Result<Lists> {
-        self.note_if_lowered(k, self.everyone().len());
+        self.note_if_lowered(k, self.all_rows().len());
         let ids = self.minority().ids(rows.iter().copied());
         search(self.population.rows.searcher()?, Points::select(self.matrix(), &ids)?)
     }
@@ -190,20 +190,20 @@ impl<'a, F: Float> Scene<'a, F> {
         Ok(self.minority.neighbors_of(rows, 1)?.iter().map(nearest).collect())
     }
 
-    /// Like [`Self::surroundings`], but if more than `k` majority rows are nearer to a row than its
+    /// Like [`Self::neighbors_in_all`], but if more than `k` majority rows are nearer to a row than its
     /// own class, any `k` of them may be returned. That ends most searches of a rare class early.
-    fn mixed_surroundings(&self, rows: &[usize], k: usize) -> Result<Lists> {
-        if self.everyone().len() / self.minority().len() < k {
-            return self.surroundings(rows, k);
+    fn neighbors_to_count(&self, rows: &[usize], k: usize) -> Result<Lists> {
+        if self.all_rows().len() / self.minority().len() < k {
+            return self.neighbors_in_all(rows, k);
         }
         let enough = self.same_class_distances(rows)?;
-        self.search_everyone(rows, k, |searcher, queries| searcher.near_enough(queries, k, &enough))
+        self.search_all(rows, k, |searcher, queries| searcher.near_enough(queries, k, &enough))
     }
 
     /// For each minority row, the share of majority rows among its `k` nearest other rows.
     #[doc(alias = "majority_fraction")]
     pub fn opposition(&self, k: usize) -> Result<Vec<f64>> {
-        let lists = self.mixed_surroundings(&Vec::from_iter(0..self.minority().len()), k)?;
+        let lists = self.neighbors_to_count(&Vec::from_iter(0..self.minority().len()), k)?;
         let share = |hits: &[Hit]| self.majority_in(hits).count() as f64 / hits.len().max(1) as f64;
         Ok(lists.iter().map(share).collect())
     }
@@ -215,7 +215,7 @@ impl<'a, F: Float> Scene<'a, F> {
             if rows.is_empty() {
                 return Ok(Vec::new());
             }
-            let lists = self.mixed_surroundings(&rows, k)?;
+            let lists = self.neighbors_to_count(&rows, k)?;
             let border = rows.iter().zip(lists.iter()).filter_map(|(&row, hits)| {
                 let (radius, majority) =
                     (hits.last()?.distance, Vec::from_iter(self.majority_in(hits)));
@@ -277,7 +277,7 @@ impl<'a, F: Float> Scene<'a, F> {
 
     fn majority_in(&self, hits: &[Hit]) -> impl Iterator<Item = Hit> {
         let by_id =
-            hits.iter().map(|hit| Hit { row: self.everyone().id(hit.row as usize), ..*hit });
+            hits.iter().map(|hit| Hit { row: self.all_rows().id(hit.row as usize), ..*hit });
         by_id.filter(|hit| self.is_majority(hit.row))
     }
 }

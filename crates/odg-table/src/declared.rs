@@ -4,7 +4,7 @@ use arrow_schema::{DataType, Field, Schema};
 
 use crate::cell::pattern::Pattern;
 use crate::cell::text::is_text;
-use crate::cell::words::{Gaps, Wording};
+use crate::cell::words::{Gaps, LevelRules};
 
 /// What the text in a column stands for.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -64,8 +64,11 @@ impl Declaration {
         schema.fields().iter().map(|field| declare(field)).collect()
     }
 
-    pub fn wording(&self) -> Wording {
-        Wording { gaps: self.gaps, exact: matches!(self.content, Content::Text | Content::Levels) }
+    pub fn rules(&self) -> LevelRules {
+        LevelRules {
+            gaps: self.gaps,
+            exact: matches!(self.content, Content::Text | Content::Levels),
+        }
     }
 }
 

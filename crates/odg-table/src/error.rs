@@ -27,14 +27,14 @@ impl fmt::Display for Place {
 
 /// A cell that an error message cites. Cells sort by their place in the table.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Witness {
+pub struct CellRef {
     /// Its row.
     pub place: Place,
     /// The start of its text.
     pub text: String,
 }
 
-impl Witness {
+impl CellRef {
     pub(crate) fn new(place: Place, text: &str) -> Self {
         Self { place, text: text.chars().take(60).collect() }
     }
@@ -44,7 +44,7 @@ impl Witness {
     }
 }
 
-impl fmt::Display for Witness {
+impl fmt::Display for CellRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} has {:?}", self.place, self.text)
     }
@@ -96,14 +96,14 @@ pub enum Error {
         "column {column:?} holds {expected}, but {cell}; correct or empty that cell, \
          or make the column categorical or ignored"
     )]
-    Stray { column: String, expected: &'static str, cell: Witness },
+    Stray { column: String, expected: &'static str, cell: CellRef },
     #[error("in column {column:?}, {cell}, which is infinite or too large; correct or empty it")]
-    Infinite { column: String, cell: Witness },
+    Infinite { column: String, cell: CellRef },
     #[error(
         "the label column {column:?} has no class in {count} of its rows ({cell}); \
          fill in or delete those rows, or name another label"
     )]
-    MissingLabel { column: String, count: u64, cell: Witness },
+    MissingLabel { column: String, count: u64, cell: CellRef },
     #[error(
         "the label column {column:?} looks continuous, not like classes: it has {values} different \
          values in {rows} rows; name the column that holds the classes{}",

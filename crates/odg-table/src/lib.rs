@@ -26,7 +26,7 @@ mod write;
 
 pub use cell::read_cell;
 pub use chunk::Chunk;
-pub use error::{Error, Place, Result, Witness};
+pub use error::{CellRef, Error, Place, Result};
 pub use labelled::Labelled;
 pub use memory::THREAD_BYTES;
 pub use odg::{Method, Origin};

@@ -3,7 +3,7 @@
 use arrow_schema::Field;
 use foldhash::HashMap;
 
-use crate::cell::words::{Gaps, Wording, fold, trim};
+use crate::cell::words::{Gaps, LevelRules, fold, trim};
 use crate::declared::{Content, Declaration, Purpose};
 use crate::{Error, Header, Result, names};
 
@@ -123,12 +123,12 @@ impl Profiler {
     }
 
     /// The label's position, and how its cells are read.
-    pub(crate) fn label(&self) -> Option<(usize, Wording)> {
+    pub(crate) fn label(&self) -> Option<(usize, LevelRules)> {
         self.usages.iter().enumerate().find_map(|(column, usage)| match usage {
             Usage::Label { verbatim: true } => {
-                Some((column, Wording { gaps: Gaps::Empty, exact: true }))
+                Some((column, LevelRules { gaps: Gaps::Empty, exact: true }))
             }
-            Usage::Label { .. } => Some((column, self.declarations[column].wording())),
+            Usage::Label { .. } => Some((column, self.declarations[column].rules())),
             _ => None,
         })
     }

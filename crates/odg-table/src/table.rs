@@ -57,9 +57,12 @@ pub(crate) fn check_width(columns: usize) -> Result<()> {
 }
 
 /// A table in memory, with at least one row.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Table {
+    /// The columns, and the layout of a text file.
     header: Header,
+    /// The rows, in order.
     chunks: Vec<Chunk>,
 }
 
@@ -86,19 +89,9 @@ impl Table {
         }
     }
 
-    /// The columns, and the layout of a text file.
-    pub fn header(&self) -> &Header {
-        &self.header
-    }
-
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.chunks.last().map_or(0, |chunk| chunk.end() as usize)
-    }
-
-    /// The rows, in order.
-    pub fn chunks(&self) -> &[Chunk] {
-        &self.chunks
     }
 
     /// The chunks that have rows, with their progress reported as `stage`.

@@ -19,8 +19,8 @@ pub fn check_index<F: Float>(index: &dyn NeighborIndex<F>) -> Result<(), Violati
     let queries = prop_oneof![
         6 => Just(Queries::Points),
         3 => (0..20usize).prop_map(Queries::Rows),
-        3 => (0..20usize).prop_map(Queries::Strangers),
-        1 => Just(Queries::Strangers(641)),
+        3 => (0..20usize).prop_map(Queries::OtherRows),
+        1 => Just(Queries::OtherRows(641)),
     ];
     let k = prop_oneof![4 => 1..8usize, 1 => 0..200usize];
     let trials = (awkward(), geometries(), queries, any::<bool>(), k).prop_map(
@@ -41,12 +41,12 @@ pub fn check_index_at_scale<F: Float>(
     let trials = [
         // A few queries against many points.
         (20_000, 3, Grid, Offset, (none, Euclidean), Rows(60)),
-        (6_000, 30, Duplicates, Huge, (min_max, L1), Strangers(60)),
+        (6_000, 30, Duplicates, Huge, (min_max, L1), OtherRows(60)),
         // Many queries against few points.
-        (900, 7, Grid, Tiny, (none, L1), Strangers(3_300)),
+        (900, 7, Grid, Tiny, (none, L1), OtherRows(3_300)),
         // Many of both, in few columns.
         (36_000, 2, Grid, Unit, (min_max, Euclidean), Rows(1_200)),
-        (20_000, 3, Blobs, Offset, (none, L1), Strangers(700)),
+        (20_000, 3, Blobs, Offset, (none, L1), OtherRows(700)),
         (700, 2, Outlier, Huge, (none, Euclidean), Points),
         (3_000, 1, Duplicates, Tiny, (none, Euclidean), Points),
         // In more columns.
@@ -58,7 +58,7 @@ pub fn check_index_at_scale<F: Float>(
         (1_500, 25, Outlier, Tiny, (min_max, Euclidean), Points),
         (4_400, 24, Duplicates, Unit, (none, Euclidean), Points),
         // With so many rows to each neighbour that coarse filters decide.
-        (9_000, 9, Blobs, Unit, (none, Euclidean), Strangers(700)),
+        (9_000, 9, Blobs, Unit, (none, Euclidean), OtherRows(700)),
         (5_000, 21, Blobs, Tiny, (none, Euclidean), Points),
         (3_000, 65, Blobs, Offset, (min_max, Euclidean), Rows(130)),
         (1_500, 131, Blobs, Huge, (none, Euclidean), Points),
@@ -77,7 +77,7 @@ pub fn check_index_at_scale<F: Float>(
 }
 
 /// Brute force answers at most this many queries of a batch.
-const PROBES: usize = 64;
+const CHECKED: usize = 64;
 
 #[derive(Debug, Clone)]
 struct Trial {
@@ -96,7 +96,7 @@ enum Queries {
     /// Random rows of the same matrix, repeats included.
     Rows(usize),
     /// Rows of another matrix: on, between and far beyond the points.
-    Strangers(usize),
+    OtherRows(usize),
 }
 
 impl Trial {
@@ -115,7 +115,7 @@ impl Trial {
                 ids = (0..count).filter_map(|_| all.choose(&mut rng).copied()).collect();
                 Points::select(matrix, &ids)?
             }
-            Queries::Strangers(count) => {
+            Queries::OtherRows(count) => {
                 values = (0..count).flat_map(|_| stranger(&sample, &mut rng)).collect();
                 Matrix::new(&values, sample.columns)?.into()
             }
@@ -131,9 +131,10 @@ impl Trial {
         queries: Points<'_, F>,
     ) -> Checked {
         let k = self.k;
-        let probes = (0..queries.len()).step_by(queries.len().div_ceil(PROBES).max(1));
-        let truth: Vec<(usize, Vec<Hit>)> =
-            probes.map(|query| (query, ranked(space, points, queries.row(query), k + 1))).collect();
+        let checked = (0..queries.len()).step_by(queries.len().div_ceil(CHECKED).max(1));
+        let truth: Vec<(usize, Vec<Hit>)> = checked
+            .map(|query| (query, ranked(space, points, queries.row(query), k + 1)))
+            .collect();
         let agrees =
             |search: &str, lists: Lists, most: usize, keep: &dyn Fn(usize, &Hit) -> bool| {
                 prop_assert_eq!(lists.len(), queries.len());
@@ -146,7 +147,7 @@ impl Trial {
                 Ok(())
             };
 
-        if let Queries::Strangers(_) = self.queries {
+        if let Queries::OtherRows(_) = self.queries {
             agrees("nearest", searcher.nearest(queries, k)?, k, &|_, _| true)?;
         } else {
             let is_other = |query, hit: &Hit| points.id(hit.row as usize) != queries.id(query);

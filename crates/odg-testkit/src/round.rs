@@ -32,9 +32,9 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
         let class = data.sizes.len() as u32 - 1;
         let look_at = |whole_ids: &[RowId], footprint| -> Checked<(T, Vec<RowId>)> {
             let sample = whole.select(whole_ids);
-            let everyone = Population::new(sample.matrix()?.into(), &sample.classes, &[], context)?;
+            let all_rows = Population::new(sample.matrix()?.into(), &sample.classes, &[], context)?;
             let minority = sample.rows_where(|other| other == class);
-            let scene = Scene::new(everyone, &minority, clusterer, Seed(data.seed))?;
+            let scene = Scene::new(all_rows, &minority, clusterer, Seed(data.seed))?;
             let seen = observe(&Round { scene: &scene, budget, whole_ids })?;
             Ok((seen, covered(&scene, &space, footprint)?))
         };

@@ -15,8 +15,12 @@ use crate::{
 /// `registry.method("smote:policy=mine")` is SMOTE with that policy.
 #[derive(Clone)]
 #[must_use]
+#[derive(fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Registry {
+    /// The parts.
     catalogue: Arc<Catalogue>,
+    /// The named methods.
     methods: Arc<Vec<Named>>,
 }
 
@@ -79,16 +83,6 @@ impl Registry {
         methods.retain(|other| !other.name.eq_ignore_ascii_case(name));
         methods.push(Named { name, about, build });
         self
-    }
-
-    /// The parts.
-    pub fn catalogue(&self) -> &Catalogue {
-        &self.catalogue
-    }
-
-    /// The named methods.
-    pub fn methods(&self) -> &[Named] {
-        &self.methods
     }
 
     /// Checks `steps`, and fills in the parameters that they leave out.

@@ -89,7 +89,7 @@ impl<F: Float> MajorityCleaner<F> for Audited {
             Rule::Odg => Reach::neighbor(5)?,
             Rule::Ccr => Reach::energy(ENERGY)?,
         };
-        let (edits, field) = (Push::new(reach).clean(scene)?, scene.everyone());
+        let (edits, field) = (Push::new(reach).clean(scene)?, scene.all_rows());
         let (ids, columns) = (field.ids(0..field.len()), field.columns());
         let classes = ids.iter().map(|&id| u32::from(!scene.is_majority(id))).collect();
         let before = Sample { values: field.iter().flatten().copied().collect(), columns, classes };

@@ -35,7 +35,7 @@ pub(super) fn predict(
     let weighted = fold.predict_all(&task.weighted(&weights)?, classifiers)?;
     let mut moved = plain.clone();
     for (predictions, power) in moved.iter_mut().zip(powers(fold, classifiers, metrics)?) {
-        predictions.favour(&factors(counts, power));
+        predictions.reweight(&factors(counts, power));
     }
     Ok([plain, weighted, moved])
 }
@@ -50,7 +50,7 @@ fn powers(
     classifiers: &[Arc<dyn Classifier>],
     metrics: &[Metric],
 ) -> Result<Vec<f64>> {
-    let metrics: Vec<_> = metrics.iter().filter(|metric| metric.judges_decisions()).collect();
+    let metrics: Vec<_> = metrics.iter().filter(|metric| metric.uses_threshold()).collect();
     let splits =
         Folds::within(fold, Splitter::k_fold(INNER_FOLDS)?).ok().filter(|_| !metrics.is_empty());
     let Some(splits) = splits else { return Ok(vec![POWERS[0]; classifiers.len()]) };
@@ -61,7 +61,7 @@ fn powers(
         let predictions = inner.fit(inner.train.clone(), classifiers)?;
         for (merits, mut predictions) in merits.iter_mut().zip(predictions) {
             for (merit, power) in merits.iter_mut().zip(POWERS) {
-                predictions.favour(&factors(&fold.counts, power));
+                predictions.reweight(&factors(&fold.counts, power));
                 for &&metric in &metrics {
                     *merit += predictions.score(metric, fold.data.positive())?;
                 }

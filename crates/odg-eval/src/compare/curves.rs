@@ -26,7 +26,7 @@ impl Curves {
             let precision = |x: f64| precision[precision.partition_point(|p| p.0 < x).max(1)].1;
             Ok(Self { roc: sample(true_rate), precision_recall: sample(precision) })
         };
-        let curves = predictions.judged(positive).into_iter().map(of_class);
+        let curves = predictions.scored(positive).into_iter().map(of_class);
         Ok(Self::mean(&curves.collect::<Result<Vec<_>>>()?))
     }
 

@@ -70,7 +70,7 @@ impl Default for Comparison {
 }
 
 /// One method's predictions with one classifier: one set for all metrics, or a set for each.
-type Answers = Vec<Predictions>;
+type ByClassifier = Vec<Predictions>;
 
 impl Comparison {
     /// The name under which the tuner's choices appear.
@@ -100,17 +100,17 @@ impl Comparison {
         let rows = data.all_rows();
         let splits = Folds::new(data, &rows, self.splitter, Seed(self.seed), &self.control)?;
         let advance = self.control.stage("comparing", splits.len());
-        let answer = |index| {
-            let answers = self.answer(&splits.fold(index)?)?;
-            advance(1).map(|()| answers)
+        let predict = |index| {
+            let predicted = self.predict(&splits.fold(index)?)?;
+            advance(1).map(|()| predicted)
         };
-        let score = |answers: Vec<Answers>| -> Result<Vec<_>> {
-            answers.iter().map(|answers| self.score(answers, data.positive())).collect()
+        let score = |predicted: Vec<ByClassifier>| -> Result<Vec<_>> {
+            predicted.iter().map(|predicted| self.score(predicted, data.positive())).collect()
         };
         let folds = if self.splitter.pools() {
-            vec![score(pool(in_parallel(0..splits.len(), answer)?))?]
+            vec![score(pool(in_parallel(0..splits.len(), predict)?))?]
         } else {
-            in_parallel(0..splits.len(), |index| score(answer(index)?))?
+            in_parallel(0..splits.len(), |index| score(predict(index)?))?
         };
 
         let cell = |cell: usize| {
@@ -135,36 +135,37 @@ impl Comparison {
     }
 
     /// The predictions of each method with each classifier, method after method.
-    fn answer(&self, fold: &Fold<'_>) -> Result<Vec<Answers>> {
+    fn predict(&self, fold: &Fold<'_>) -> Result<Vec<ByClassifier>> {
         let jobs = std::iter::once(None).chain(self.methods.iter().map(Some));
         let predictions = in_parallel(jobs, |job| match job {
             None => Ok(baselines::predict(fold, &self.classifiers, &self.metrics)?.concat()),
             Some(method) => fold.fit(fold.resample(method)?, &self.classifiers),
         })?;
-        let mut answers: Vec<_> = predictions.into_iter().flatten().map(|one| vec![one]).collect();
+        let mut predicted: Vec<_> =
+            predictions.into_iter().flatten().map(|one| vec![one]).collect();
         if let Some(tuner) = &self.tuner {
-            answers.extend(tuner.predict(fold, &self.classifiers, &self.metrics)?);
+            predicted.extend(tuner.predict(fold, &self.classifiers, &self.metrics)?);
         }
-        Ok(answers)
+        Ok(predicted)
     }
 
     fn score(
         &self,
-        answers: &Answers,
+        predicted: &ByClassifier,
         positive: Option<u32>,
     ) -> Result<(Vec<f64>, Option<Curves>)> {
-        let pairs = self.metrics.iter().zip(answers.iter().cycle());
+        let pairs = self.metrics.iter().zip(predicted.iter().cycle());
         let values = pairs.clone().map(|(&metric, answer)| answer.score(metric, positive));
-        let ranked = pairs.clone().find(|(metric, _)| !metric.judges_decisions());
-        let drawn = ranked.map_or(&answers[0], |(_, answer)| answer);
+        let ranked = pairs.clone().find(|(metric, _)| !metric.uses_threshold());
+        let drawn = ranked.map_or(&predicted[0], |(_, answer)| answer);
         let curves = self.curves.then(|| Curves::of(drawn, positive));
         Ok((values.collect::<Result<_>>()?, curves.transpose()?))
     }
 }
 
 /// Pools the predictions of all folds into one set.
-fn pool(folds: Vec<Vec<Answers>>) -> Vec<Answers> {
-    let append = |mut all: Vec<Answers>, fold: Vec<Answers>| {
+fn pool(folds: Vec<Vec<ByClassifier>>) -> Vec<ByClassifier> {
+    let append = |mut all: Vec<ByClassifier>, fold: Vec<ByClassifier>| {
         let cells = all.iter_mut().flatten().zip(fold.iter().flatten());
         cells.for_each(|(all, part)| all.append(part));
         all

@@ -52,7 +52,7 @@ impl Metric {
     }
 
     /// Whether the score depends on the decisions, rather than on the probabilities alone.
-    pub(crate) fn judges_decisions(self) -> bool {
+    pub(crate) fn uses_threshold(self) -> bool {
         !matches!(self, Self::Auc | Self::AveragePrecision | Self::Brier)
     }
 }
@@ -74,7 +74,7 @@ impl Predictions {
     }
 
     /// Predicts the classes again, with each class's probability multiplied by its factor.
-    pub(crate) fn favour(&mut self, factors: &[f64]) {
+    pub(crate) fn reweight(&mut self, factors: &[f64]) {
         self.decided = self.probabilities.decide(factors);
     }
 
@@ -85,7 +85,7 @@ impl Predictions {
     }
 
     /// The classes that curves are drawn for: the positive one, or else all that occur.
-    pub(crate) fn judged(&self, positive: Option<u32>) -> BTreeSet<u32> {
+    pub(crate) fn scored(&self, positive: Option<u32>) -> BTreeSet<u32> {
         positive.map_or_else(|| self.actual.iter().copied().collect(), |class| [class].into())
     }
 
@@ -109,7 +109,7 @@ impl Predictions {
             None => confusion.macro_mean(score),
         };
         let ranked = |score: fn(&Ranking) -> f64| {
-            let classes = self.judged(positive);
+            let classes = self.scored(positive);
             let scores = classes.iter().map(|&class| Ok(score(&self.ranking(class)?)));
             Ok::<_, Error>(scores.sum::<Result<f64>>()? / classes.len() as f64)
         };

@@ -9,7 +9,7 @@ use candidates::NONE;
 use halving::DEFAULT;
 use odg_core::{Control, Error, Result, Seed, param::Limits};
 pub use scorer::Trial;
-use scorer::{BuiltIn, Outside, Scorer};
+use scorer::{BuiltIn, Custom, Scorer};
 use selection::Selection;
 
 use crate::fold::Fold;
@@ -127,7 +127,7 @@ impl Tuner {
         data: &Data,
         scorer: impl FnMut(Trial<'_>) -> Result<f64, E>,
     ) -> Result<Tuning, E> {
-        self.run(data, &mut Outside(scorer))
+        self.run(data, &mut Custom(scorer))
     }
 
     fn run<J: Scorer>(&self, data: &Data, scorer: &mut J) -> Result<Tuning, J::Error> {

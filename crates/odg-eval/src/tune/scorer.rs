@@ -103,9 +103,9 @@ impl Scorer for BuiltIn<'_> {
 }
 
 /// A scorer supplied by the caller. It runs on the calling thread only.
-pub struct Outside<S>(pub S);
+pub struct Custom<S>(pub S);
 
-impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Outside<S> {
+impl<E: From<Error>, S: FnMut(Trial<'_>) -> Result<f64, E>> Scorer for Custom<S> {
     type Error = E;
 
     fn objectives(&self) -> usize {

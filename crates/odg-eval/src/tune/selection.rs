@@ -35,11 +35,11 @@ impl Selection {
     }
 
     /// Runs all rounds. `splits` is `None` if there are too few rows, and then the default wins.
-    pub fn run<J: Scorer>(
+    pub fn run<S: Scorer>(
         &mut self,
         splits: Option<Folds<'_>>,
-        scorer: &mut J,
-    ) -> Result<(), J::Error> {
+        scorer: &mut S,
+    ) -> Result<(), S::Error> {
         let Some(splits) = splits else { return Ok(()) };
         let halving = |_| Halving::new(self.candidates.len(), self.budget, splits.overlap());
         self.halvings = (0..scorer.objectives()).map(halving).collect();
@@ -54,7 +54,7 @@ impl Selection {
                 break;
             }
             let folds = round.map(|index| splits.fold(index)).collect::<Result<Vec<_>>>()?;
-            for (candidate, objective, score) in self.scorer(&folds, wanted, scorer)? {
+            for (candidate, objective, score) in self.score_folds(&folds, wanted, scorer)? {
                 self.halvings[objective].record(candidate, score);
             }
             self.halvings.iter_mut().for_each(Halving::end_round);
@@ -63,25 +63,25 @@ impl Selection {
     }
 
     /// The scores of some candidates on one more fold, by the first objective.
-    pub fn score<J: Scorer, const N: usize>(
+    pub fn score<S: Scorer, const N: usize>(
         &mut self,
         fold: &Fold<'_>,
         candidates: [usize; N],
-        scorer: &mut J,
-    ) -> Result<[f64; N], J::Error> {
+        scorer: &mut S,
+    ) -> Result<[f64; N], S::Error> {
         let wanted = candidates.map(|candidate| (candidate, vec![0])).into();
-        let scores = self.scorer(std::slice::from_ref(fold), wanted, scorer)?;
+        let scores = self.score_folds(std::slice::from_ref(fold), wanted, scorer)?;
         let scores: BTreeMap<_, _> = scores.into_iter().map(|(id, _, score)| (id, score)).collect();
         Ok(candidates.map(|candidate| scores[&candidate]))
     }
 
     /// Scores each wanted candidate by its objectives, fold after fold.
-    fn scorer<J: Scorer>(
+    fn score_folds<S: Scorer>(
         &mut self,
         folds: &[Fold<'_>],
         wanted: BTreeMap<usize, Vec<usize>>,
-        scorer: &mut J,
-    ) -> Result<Vec<(usize, usize, f64)>, J::Error> {
+        scorer: &mut S,
+    ) -> Result<Vec<(usize, usize, f64)>, S::Error> {
         let entries =
             wanted.into_iter().map(|(candidate, objectives)| Entry { candidate, objectives });
         let (entries, candidates) = (Vec::from_iter(entries), &self.candidates[..]);
@@ -98,7 +98,7 @@ impl Selection {
         let owners =
             entries.iter().flat_map(|entry| entry.objectives.iter().map(|&o| (entry.candidate, o)));
         let scored = owners.cycle().zip(scores);
-        Ok(scored.map(|((candidate, outer), score)| (candidate, outer, score)).collect())
+        Ok(scored.map(|((id, objective), score)| (id, objective, score)).collect())
     }
 
     pub fn winner(&self, objective: usize) -> Result<usize> {

@@ -12,9 +12,9 @@ use crate::simd::{LANES, greater};
 /// A batch of quantised queries from one block. Its buffers are reused for each tile.
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// The block's centre on the tile's grid, and (`magnify`) the grid steps per block unit.
+    /// The block's centre on the tile's grid, and (`steps_per_unit`) the grid steps per block unit.
     origin: Vec<f32>,
-    magnify: f32,
+    steps_per_unit: f32,
     /// Scratch space for the quantised lines of one group of queries.
     rounded: Vec<Line>,
     /// For each set of [`QUERIES`] queries: their lines, and (`limits`) the largest sums that pass.
@@ -46,24 +46,25 @@ impl Batch {
 
     /// Prepares for a tile with this `centre` and `scale` grid steps per unit of normalised length.
     /// Returns whether the `f32` error of placing the queries on that grid is within [`MARGIN`].
-    pub(super) fn aim(
+    pub(super) fn prepare(
         &mut self,
         screen: &Screen,
         centre: &[f64],
         scale: f64,
         space: &Space,
     ) -> bool {
-        let (magnify, mut length) = (scale / screen.scale, 0.0);
+        let (steps_per_unit, mut length) = (scale / screen.scale, 0.0);
         self.origin.clear();
         for ((block, tile), weight) in screen.centre.iter().zip(centre).zip(space.weights()) {
             let steps = (block - tile) * weight * scale;
             length += steps * steps;
             self.origin.push(steps as f32);
         }
-        self.magnify = magnify as f32;
+        self.steps_per_unit = steps_per_unit as f32;
         self.rounded.resize(lines(space.columns()), [0; LANES]);
         let reach = length.sqrt() + f64::from(EDGE) * (space.columns() as f64).sqrt();
-        4.0 * (screen.slack * magnify + reach * f64::from(f32::EPSILON)) < f64::from(MARGIN) / 2.0
+        4.0 * (screen.slack * steps_per_unit + reach * f64::from(f32::EPSILON))
+            < f64::from(MARGIN) / 2.0
     }
 
     /// Quantises the queries in `slots`, and converts `bounds` and `row_bounds` to limits on sums.
@@ -84,7 +85,8 @@ impl Batch {
         for slots in slots.chunk_by(|a, b| a / LANES as u32 == b / LANES as u32) {
             let group = slots[0] as usize / LANES;
             let values = &screen.columns[group * columns..][..columns];
-            let column = |column: usize| (&values[column], self.magnify, self.origin[column]);
+            let column =
+                |column: usize| (&values[column], self.steps_per_unit, self.origin[column]);
             let errors = round(columns, column, Side::QUERIES, &mut self.rounded);
             let (bounds, mut limits) = (&bounds.as_chunks::<LANES>().0[group], [0; LANES]);
             for lane in 0..LANES {

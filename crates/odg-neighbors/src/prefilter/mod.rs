@@ -102,7 +102,7 @@ impl Prefilter {
         batch: &mut Batch,
     ) -> Vec<u32> {
         let space = collector.search.space;
-        if !batch.is_worth_trying() || !batch.aim(screen, centre, self.scale, space) {
+        if !batch.is_worth_trying() || !batch.prepare(screen, centre, self.scale, space) {
             return slots.to_vec();
         }
         let (threshold_scale, mut left) =

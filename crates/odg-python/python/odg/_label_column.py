@@ -22,7 +22,7 @@ VALUES = (
     types.TimestampNTZType,
 )
 """The other types that can be read back from their spelling."""
-_FENCE = "\x01"
+_SENTINEL = "\x01"
 """Wrapped around text labels, so that they are not trimmed or sorted as numbers. It sorts before
 all text, so the labels keep their order."""
 
@@ -41,7 +41,7 @@ class LabelColumn:
 
     def sent(self, cells: Column) -> Column:
         if isinstance(self.kind, TEXT):
-            return functions.concat(functions.lit(_FENCE), cells, functions.lit(_FENCE))
+            return functions.concat(functions.lit(_SENTINEL), cells, functions.lit(_SENTINEL))
         if isinstance(self.kind, types.FloatType | types.DoubleType):
             # NaN is no class, and adding zero turns -0.0 into 0.0.
             return functions.when(~functions.isnan(cells), cells + functions.lit(0).cast(self.kind))
@@ -68,16 +68,16 @@ class LabelColumn:
         return list(labels.to_pylist())
 
 
-def unfenced(text: str) -> str:
-    """Removes `_FENCE` from the labels in a JSON report or a message."""
-    return text.replace(_FENCE, "").replace(json.dumps(_FENCE)[1:-1], "")
+def strip_sentinel(text: str) -> str:
+    """Removes `_SENTINEL` from the labels in a JSON report or a message."""
+    return text.replace(_SENTINEL, "").replace(json.dumps(_SENTINEL)[1:-1], "")
 
 
 @contextmanager
-def unfenced_errors() -> Iterator[None]:
+def plain_label_errors() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if _FENCE in str(error):
-            error.args = (unfenced(str(error)),)
+        if _SENTINEL in str(error):
+            error.args = (strip_sentinel(str(error)),)
         raise

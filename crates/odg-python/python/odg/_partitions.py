@@ -88,7 +88,7 @@ def expect_no_rows(batches: Iterable[Any]) -> Iterator[Any]:
     yield from ()
 
 
-def held_back(batches: Iterator[Any]) -> Iterator[Any]:
+def buffered(batches: Iterator[Any]) -> Iterator[Any]:
     """Buffers all batches, as a Spark `limit` could otherwise stop before the checksum test."""
     first = next(batches, None)
     if first is None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from . import _core
 from ._cached import cached_property
-from ._partitions import Partition, Reader, held_back, in_order, position_of
+from ._partitions import Partition, Reader, buffered, in_order, position_of
 from ._request import Reading, Request
 
 FINDINGS = "state binary, schema binary, seen binary"
@@ -101,7 +101,7 @@ class PassState:
             self.execution.edit(_core.Batches(pa.record_batch(columns, names=self.names)), start)
             for columns, start in Reader(batches, self.partitions)
         )
-        return held_back(batch for rows in edited for batch in self._for_spark(rows))
+        return buffered(batch for rows in edited for batch in self._for_spark(rows))
 
     def draw(self, batches: Iterable[Any]) -> Iterator[Any]:
         """The new rows of the blocks with these numbers."""

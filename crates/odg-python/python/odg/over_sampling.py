@@ -83,7 +83,7 @@ class ODG(RandomSampler):
     Parameters
     ----------
     k : int, default=5
-        The number of neighbours that judge a border row, size its sphere and guide noise draws.
+        The number of neighbours that weigh a border row, size its sphere and guide noise draws.
     eps : float, default=None
         DBSCAN's radius, on the scaled columns. None takes it from the data.
     min_pts : int, default=4

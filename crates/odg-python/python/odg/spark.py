@@ -14,7 +14,7 @@ except ImportError as error:
     raise ImportError("odg.spark needs pyspark and pyarrow: pip install 'odg[spark]'") from error
 
 from . import _core, _params
-from ._label_column import unfenced, unfenced_errors
+from ._label_column import plain_label_errors, strip_sentinel
 from ._layout import Layout
 from ._partitions import expect_no_rows
 from ._passes import FINDINGS, PassState
@@ -72,17 +72,17 @@ def resample(
     counted = ClassCounts(labels, sizes, _refuse_callable)
     goal = sampler._goal(recipe, counted)
     known = replace(known, request=sampler._request(goal, class_names))
-    with unfenced_errors():
+    with plain_label_errors():
         known = table.search(table.gather(known))
         execution = known.resume().execute()
 
     report, fallbacks = execution.report()
     sampler.__dict__.pop("_history", None)
-    sampler._record(goal, counted, json.loads(unfenced(report)))
+    sampler._record(goal, counted, json.loads(strip_sentinel(report)))
     # Not known yet: moved rows are rounded only when a Spark action reads them.
     del sampler.report_["put_back"]
     doubts = [] if sampler._ignores_features() else layout.vector_warnings(asked)
-    warn_of([*doubts, *map(unfenced, fallbacks)])
+    warn_of([*doubts, *map(strip_sentinel, fallbacks)])
     return table.output(known, execution.blocks())
 
 

@@ -130,13 +130,13 @@ impl Gaps {
 
 /// How the cells of a column are read as levels.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Wording {
+pub(crate) struct LevelRules {
     pub gaps: Gaps,
     /// Whether every spelling is a level of its own.
     pub exact: bool,
 }
 
-impl Wording {
+impl LevelRules {
     /// The hash of a trimmed cell's level, unless it is missing.
     pub fn key(self, cell: &str) -> Option<u64> {
         // Exact spelling changes only these bits, so levels sort and encode as in a text file.

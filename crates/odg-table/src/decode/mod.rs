@@ -95,7 +95,7 @@ impl RowDecoder {
         let lineages = (first..).zip(&provenance).map(lineage).collect::<Result<Vec<_>>>()?;
         let mut columns = self.pool.columns(typing, &lineages, points)?;
         respell_label(typing, &mut columns, &provenance)?;
-        number_on(typing, &mut columns, first)?;
+        renumber(typing, &mut columns, first)?;
         Ok(Piece { cells: Cells::Columns(columns), provenance })
     }
 }
@@ -117,7 +117,7 @@ fn respell_label(
 
 /// Gives new rows fresh index labels, counting on from the highest. Rows that shared an index label
 /// would be joined and dropped together.
-fn number_on(typing: &Typing, columns: &mut [ArrayRef], first: u64) -> Result<()> {
+fn renumber(typing: &Typing, columns: &mut [ArrayRef], first: u64) -> Result<()> {
     for ((array, column), declared) in
         columns.iter_mut().zip(typing.columns()).zip(&typing.header().declarations)
     {

@@ -13,7 +13,7 @@ use crate::cell::words::{boolean, is_missing, is_zero_padded, level_key, trim, w
 use crate::cell::{EXACT, Notation, is_quantity, is_whole, typed};
 use crate::declared::Content;
 use crate::profiler::Usage;
-use crate::{Chunk, Profiler, Result, Witness};
+use crate::{CellRef, Chunk, Profiler, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ColumnProfile {
@@ -33,7 +33,7 @@ pub(crate) struct ColumnProfile {
 pub(crate) struct TextProfile {
     /// The cells read with a decimal comma. Meaningless once `point_only` is set.
     pub comma: Tally,
-    pub point_only: Option<Witness>,
+    pub point_only: Option<CellRef>,
     /// The cells that are numbers only with a decimal comma.
     pub comma_only: u64,
     pub booleans: Tally,
@@ -95,7 +95,7 @@ impl ColumnProfile {
             }
         };
         if lists_levels {
-            let level = |&(cell, count)| Some((declared.wording().key(cell)?, count));
+            let level = |&(cell, count)| Some((declared.rules().key(cell)?, count));
             let (keys, counts): (Vec<_>, Vec<u64>) = cells.iter().filter_map(level).unzip();
             (profile.present, profile.distinct) =
                 (counts.iter().sum(), Distinct::of(keys.into_iter()));
@@ -151,7 +151,7 @@ impl ColumnProfile {
             if text.point_only.is_none() && (has_mark() || value.is_infinite()) {
                 marked = true;
                 let is_point_only = number::parse(cell, Mark::Comma).is_none();
-                text.point_only = is_point_only.then(|| Witness::new(chunk.place(row), cell));
+                text.point_only = is_point_only.then(|| CellRef::new(chunk.place(row), cell));
             }
             if is_whole(value) {
                 let padded = is_zero_padded(cell);
@@ -203,7 +203,7 @@ impl TextProfile {
         values: &mut Vec<f64>,
     ) {
         let first = (0..chunk.rows()).map(cells).enumerate().find(|(_, cell)| !is_missing(cell));
-        let stray = first.map(|(row, cell)| Witness::new(chunk.place(row), cell));
+        let stray = first.map(|(row, cell)| CellRef::new(chunk.place(row), cell));
         let read =
             |notation: Notation| match words.keys().any(|word| notation.parse(word).is_some()) {
                 true => Tally::of_text(chunk, cells, &notation, Vec::new()),
@@ -232,7 +232,7 @@ impl TextProfile {
 
     fn merge(&mut self, other: Self) {
         self.comma.merge(other.comma);
-        Witness::keep_first(&mut self.point_only, other.point_only);
+        CellRef::keep_first(&mut self.point_only, other.point_only);
         self.comma_only += other.comma_only;
         self.booleans.merge(other.booleans);
         for (spelling, count) in other.boolean_spellings {

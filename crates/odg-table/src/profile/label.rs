@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell::text::{Spellings, trimmed};
 use crate::cell::words::{Gaps, is_dash, trim};
 use crate::limits::MAX_CLASSES;
-use crate::{Chunk, Result, Witness};
+use crate::{CellRef, Chunk, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LabelProfile {
@@ -13,10 +13,10 @@ pub(crate) struct LabelProfile {
     pub spellings: BTreeMap<String, u64>,
     pub too_many: bool,
     pub missing: u64,
-    pub first_missing: Option<Witness>,
+    pub first_missing: Option<CellRef>,
     /// The number of text rows that hold only short dashes, and so may be horizontal rules.
     pub dashes: u64,
-    pub first_dashes: Option<Witness>,
+    pub first_dashes: Option<CellRef>,
 }
 
 impl LabelProfile {
@@ -32,7 +32,7 @@ impl LabelProfile {
                 profile.missing += count;
                 profile
                     .first_missing
-                    .get_or_insert_with(|| Witness::new(chunk.place(row as usize), cell));
+                    .get_or_insert_with(|| CellRef::new(chunk.place(row as usize), cell));
             } else {
                 profile.add(spelling.to_owned(), count);
             }
@@ -47,7 +47,7 @@ impl LabelProfile {
                 profile.dashes += 1;
                 profile
                     .first_dashes
-                    .get_or_insert_with(|| Witness::new(chunk.place(row), cell(row, column)));
+                    .get_or_insert_with(|| CellRef::new(chunk.place(row), cell(row, column)));
             }
         }
         Ok(profile)
@@ -69,7 +69,7 @@ impl LabelProfile {
         }
         other.spellings.into_iter().for_each(|(spelling, count)| self.add(spelling, count));
         (self.missing, self.dashes) = (self.missing + other.missing, self.dashes + other.dashes);
-        Witness::keep_first(&mut self.first_dashes, other.first_dashes);
-        Witness::keep_first(&mut self.first_missing, other.first_missing);
+        CellRef::keep_first(&mut self.first_dashes, other.first_dashes);
+        CellRef::keep_first(&mut self.first_missing, other.first_missing);
     }
 }

@@ -65,8 +65,7 @@ impl Profiler {
             parsed.push(values.filter(|_| column.numbers.count() > 0));
             columns.push(column);
         }
-        let label =
-            self.label().map(|(column, wording)| LabelProfile::of(chunk, column, wording.gaps));
+        let label = self.label().map(|(column, rules)| LabelProfile::of(chunk, column, rules.gaps));
         let label = label.transpose()?.unwrap_or_default();
         Ok((Profile { rows: chunk.rows() as u64, bytes: chunk.bytes(), columns, label }, parsed))
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cell::moment::MICROS_PER_DAY;
 use crate::cell::words::is_missing;
 use crate::cell::{Notation, Style, compact, is_whole, typed};
-use crate::{Chunk, Result, Witness};
+use crate::{CellRef, Chunk, Result};
 
 /// Statistics of the cells of a column that parse as numbers, booleans or dates in one notation.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,12 +21,12 @@ pub(crate) struct Tally {
     pub days: Summary,
     pub style: Style,
     /// The first cell that is not missing and does not parse.
-    pub stray: Option<Witness>,
-    pub infinite: Option<Witness>,
+    pub stray: Option<CellRef>,
+    pub infinite: Option<CellRef>,
 }
 
 impl Tally {
-    fn of(values: &[f64], witness: impl Fn(usize) -> Witness) -> Self {
+    fn of(values: &[f64], cell_ref: impl Fn(usize) -> CellRef) -> Self {
         let summary = Summary::of(values.iter().copied());
         let is_infinite = |value: &f64| value.abs() > f64::LIMIT;
         let (low, high) = summary.range();
@@ -40,7 +40,7 @@ impl Tally {
             infinite: any_infinite
                 .then(|| values.iter().position(is_infinite))
                 .flatten()
-                .map(witness),
+                .map(cell_ref),
             ..Self::default()
         }
     }
@@ -49,7 +49,7 @@ impl Tally {
     pub fn of_typed(chunk: &Chunk, array: &ArrayRef) -> Result<(Self, Vec<f64>)> {
         let ticks = typed::ticks(array)?;
         let mut tally =
-            Self::of(&ticks, |row| Witness::new(chunk.place(row), &format!("{:e}", ticks[row])));
+            Self::of(&ticks, |row| CellRef::new(chunk.place(row), &format!("{:e}", ticks[row])));
         if typed::is_time(array.data_type()) {
             let day = typed::ticks_per_unit(array.data_type()) as u64;
             tally.grain = grain(typed::exact_ticks(array)?.iter().flatten(), day);
@@ -73,10 +73,10 @@ impl Tally {
                 *value = parsed;
                 style.merge(spelled);
             } else if stray.is_none() && !is_missing(cell) {
-                stray = Some(Witness::new(chunk.place(row), cell));
+                stray = Some(CellRef::new(chunk.place(row), cell));
             }
         }
-        let mut tally = Self::of(&values, |row| Witness::new(chunk.place(row), cells(row)));
+        let mut tally = Self::of(&values, |row| CellRef::new(chunk.place(row), cells(row)));
         if notation.is_time() && tally.count() > 0 {
             let micros = values.iter().filter(|value| !value.is_nan()).map(|&value| value as i64);
             tally.grain = grain(micros, MICROS_PER_DAY);
@@ -94,8 +94,8 @@ impl Tally {
         self.fractional |= other.fractional;
         self.grain = gcd(self.grain, other.grain);
         self.style.merge(other.style);
-        Witness::keep_first(&mut self.stray, other.stray);
-        Witness::keep_first(&mut self.infinite, other.infinite);
+        CellRef::keep_first(&mut self.stray, other.stray);
+        CellRef::keep_first(&mut self.infinite, other.infinite);
     }
 }
 

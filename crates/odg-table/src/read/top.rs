@@ -15,7 +15,7 @@ use crate::names;
 const FULL_TITLE_ROWS: usize = 2;
 
 /// Whether most cells of a column are numbers or dates, and whether most of them repeat.
-struct Mostly {
+struct Traits {
     quantities: bool,
     recurring: bool,
 }
@@ -23,7 +23,7 @@ struct Mostly {
 pub(super) struct Top<'s, 'a> {
     sample: &'s Sample<'a>,
     rows: &'s [Row<'a>],
-    columns: Vec<Mostly>,
+    columns: Vec<Traits>,
     /// The columns, without empty ones at either end.
     span: Range<usize>,
 }
@@ -31,7 +31,7 @@ pub(super) struct Top<'s, 'a> {
 impl<'s, 'a> Top<'s, 'a> {
     pub fn new(sample: &'s Sample<'a>) -> Self {
         let rows = &sample.rows[..];
-        let mostly = |column| {
+        let traits = |column| {
             let cells = |rows: &'s [Row<'a>]| {
                 rows.iter().map(move |row| row.cell(column)).filter(|cell| !is_missing(cell))
             };
@@ -39,13 +39,13 @@ impl<'s, 'a> Top<'s, 'a> {
             let mut counts = HashMap::<_, usize>::default();
             cells(rows).for_each(|cell| *counts.entry(cell).or_default() += 1);
             let recurring: usize = counts.values().filter(|&&count| count > 1).sum();
-            Mostly {
+            Traits {
                 quantities: cells(&rows[rows.len() / 2..]).map(vote).sum::<i32>() > 0,
                 recurring: 2 * recurring >= cells(rows).count().max(1),
             }
         };
         let span = sample.span();
-        Self { sample, rows, columns: (0..span.end).map(mostly).collect(), span }
+        Self { sample, rows, columns: (0..span.end).map(traits).collect(), span }
     }
 
     fn recurs(&self, row: usize, column: usize) -> bool {
@@ -54,7 +54,7 @@ impl<'s, 'a> Top<'s, 'a> {
     }
 
     /// The columns that satisfy `is_kind` and in which `row` has a value.
-    fn present(&self, row: usize, is_kind: fn(&Mostly) -> bool) -> Vec<usize> {
+    fn present(&self, row: usize, is_kind: fn(&Traits) -> bool) -> Vec<usize> {
         let columns = (0..self.columns.len()).filter(|&column| is_kind(&self.columns[column]));
         columns.filter(|&column| !is_missing(self.rows[row].cell(column))).collect()
     }
@@ -68,7 +68,7 @@ impl<'s, 'a> Top<'s, 'a> {
             if 10 * others.len() > 9 * below.len() { others } else { below.iter().collect() };
         let recurs =
             |&column: &usize| others.iter().any(|row| row.cell(column) == this.cell(column));
-        self.present(row, |mostly| mostly.recurring).into_iter().filter(recurs).count()
+        self.present(row, |traits| traits.recurring).into_iter().filter(recurs).count()
     }
 
     /// Whether a row holds a date or a number, or stands apart from the next, as a title would.
@@ -82,9 +82,9 @@ impl<'s, 'a> Top<'s, 'a> {
     fn is_data(&self, row: usize) -> bool {
         let (cell, Range { start, end }) =
             (|column| self.rows[row].cell(column), self.span.clone());
-        let typed = self.present(row, |mostly| mostly.quantities);
-        let (fitting, judged) = if typed.is_empty() {
-            (self.known_levels(row), self.present(row, |mostly| mostly.recurring).len())
+        let typed = self.present(row, |traits| traits.quantities);
+        let (fitting, compared) = if typed.is_empty() {
+            (self.known_levels(row), self.present(row, |traits| traits.recurring).len())
         } else {
             (typed.iter().filter(|&&column| is_quantity(cell(column))).count(), typed.len())
         };
@@ -96,8 +96,8 @@ impl<'s, 'a> Top<'s, 'a> {
         let has_value = (start..end).any(is_value);
         let names_label = |column| names::heads_label(cell(column)) && !self.recurs(row, column);
         let fits = match has_value {
-            true => 2 * fitting > judged || judged - fitting == 1 || self.known_levels(row) > 0,
-            false => 2 * fitting > judged && !names_label(start) && !names_label(end - 1),
+            true => 2 * fitting > compared || compared - fitting == 1 || self.known_levels(row) > 0,
+            false => 2 * fitting > compared && !names_label(start) && !names_label(end - 1),
         };
         fits && 2 * self.rows[row].cells.len() > end
     }
@@ -142,7 +142,7 @@ impl<'s, 'a> Top<'s, 'a> {
     fn after_notes(&self) -> Option<usize> {
         let notes = self.rows.iter().take_while(|row| row.filled() <= 2).count();
         let is_header = |&row: &usize| {
-            let typed = self.present(row, |mostly| mostly.quantities);
+            let typed = self.present(row, |traits| traits.quantities);
             !typed.is_empty()
                 && typed.iter().all(|&column| !is_quantity(self.rows[row].cell(column)))
                 && self.known_levels(row) == 0
@@ -180,7 +180,7 @@ impl<'s, 'a> Top<'s, 'a> {
                     !self.is_as_wide(row),
                     self.known_levels(at) > 0,
                     Reverse(named.count()),
-                    self.columns.iter().any(|mostly| mostly.quantities) && self.is_like_title(at),
+                    self.columns.iter().any(|traits| traits.quantities) && self.is_like_title(at),
                 )
             });
         match header {

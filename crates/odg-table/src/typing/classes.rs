@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::ENOUGH_TO_JUDGE;
+use super::CELLS_TO_INFER;
 use crate::cell::is_whole;
 use crate::cell::text::Spellings;
-use crate::cell::words::{Wording, fold, is_dash, plain_number, trim};
+use crate::cell::words::{LevelRules, fold, is_dash, plain_number, trim};
 use crate::declared::Content;
 use crate::limits::MAX_CLASSES;
 use crate::profiler::Usage;
@@ -51,7 +51,7 @@ impl Label {
 }
 
 pub(super) fn find(profiler: &Profiler, profile: &Profile) -> Result<Option<(Label, Vec<Class>)>> {
-    let Some((position, Wording { exact, .. })) = profiler.label() else { return Ok(None) };
+    let Some((position, LevelRules { exact, .. })) = profiler.label() else { return Ok(None) };
     let (column, label) = (profiler.name(position).to_owned(), &profile.label);
     let classes = group(&label.spellings, exact);
     let likely = likely_label(profiler, profile, position);
@@ -76,7 +76,7 @@ pub(super) fn find(profiler: &Profiler, profile: &Profile) -> Result<Option<(Lab
     }
     let first = profiler.header.layout.as_ref().and_then(|layout| layout.maybe_names.get(position));
     if let Some(first) = first
-        && profile.rows >= ENOUGH_TO_JUDGE
+        && profile.rows >= CELLS_TO_INFER
         && classes.iter().any(|class| class.rows == 1 && class.name == *first)
     {
         return Err(Error::DoubtfulHeader { label: first.clone() });

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Quantity;
 use crate::cell::text::Spellings;
-use crate::cell::words::Wording;
+use crate::cell::words::LevelRules;
 use crate::{Header, Result};
 
 /// The levels of a column with too many to list are hashed to this many codes.
@@ -77,7 +77,7 @@ pub struct Column {
     pub(super) keys: Option<Vec<u64>>,
     /// How its cells are read as levels.
     #[serde(skip)]
-    pub(crate) wording: Wording,
+    pub(crate) rules: LevelRules,
     /// The position of the first column in a one-hot group.
     #[serde(skip)]
     pub(crate) group: Option<usize>,
@@ -105,14 +105,11 @@ impl Column {
         if let Some(quantity) = self.as_quantity() {
             return Ok(Feature::Number(quantity.values(array, parsed)?));
         }
-        let codes =
-            Spellings::of(&array())?.map(|cell| match (self.wording.key(cell), &self.keys) {
-                (None, _) => MISSING,
-                (Some(key), Some(keys)) => {
-                    keys.binary_search(&key).map_or(MISSING, |code| code as u32)
-                }
-                (Some(key), None) => (key % HASHED_LEVELS as u64) as u32,
-            });
+        let codes = Spellings::of(&array())?.map(|cell| match (self.rules.key(cell), &self.keys) {
+            (None, _) => MISSING,
+            (Some(key), Some(keys)) => keys.binary_search(&key).map_or(MISSING, |code| code as u32),
+            (Some(key), None) => (key % HASHED_LEVELS as u64) as u32,
+        });
         Ok(Feature::Category { codes, levels: self.codes() })
     }
 }

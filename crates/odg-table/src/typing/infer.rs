@@ -3,7 +3,7 @@
 use arrow_schema::DataType;
 
 use super::notation::{self, Verdict};
-use super::{Column, ENOUGH_TO_JUDGE, Kind, Quantity};
+use super::{CELLS_TO_INFER, Column, Kind, Quantity};
 use crate::cell::number::Mark;
 use crate::cell::{EXACT, Notation, typed};
 use crate::declared::Content;
@@ -80,7 +80,7 @@ impl Evidence<'_> {
             notation: quantity.as_ref().and_then(Quantity::notation),
             quantity,
             keys: keys.map(Into::into),
-            wording: self.profiler.declarations[self.position].wording(),
+            rules: self.profiler.declarations[self.position].rules(),
             group: None,
         })
     }
@@ -209,7 +209,7 @@ impl Evidence<'_> {
 
     fn nearly_all_differ(&self, share: f64) -> bool {
         let present = self.column.present;
-        present >= ENOUGH_TO_JUDGE && self.column.distinct.count() as f64 >= share * present as f64
+        present >= CELLS_TO_INFER && self.column.distinct.count() as f64 >= share * present as f64
     }
 
     /// Whether the values are an unnamed index, or count up from 0, 1 or at least 1000 in some order.

@@ -22,7 +22,7 @@ use crate::profile::Parsed;
 use crate::{Chunk, Error, Header, Profile, Profiler, Result, Sheet};
 
 /// The fewest cells to infer anything from. Fewer may, for example, all differ by chance.
-const ENOUGH_TO_JUDGE: u64 = 10;
+const CELLS_TO_INFER: u64 = 10;
 
 /// How a table's rows become rows of a matrix, and back.
 #[derive(Debug, Clone, fieldwork::Fieldwork)]

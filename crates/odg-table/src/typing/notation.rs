@@ -1,6 +1,6 @@
 //! Chooses the notation of a text column, or finds that it has none.
 
-use super::ENOUGH_TO_JUDGE;
+use super::CELLS_TO_INFER;
 use crate::cell::Notation;
 use crate::cell::moment::Order;
 use crate::cell::number::Mark;
@@ -79,7 +79,7 @@ pub(super) fn choose<'a>(
     };
     // A few words such as `unknown` may fill most of a column of measurements.
     let measured = numbers.fractional
-        && numbers.count() >= ENOUGH_TO_JUDGE
+        && numbers.count() >= CELLS_TO_INFER
         && 2 * numbers.count() > column.distinct.count();
     let (notation, tally, expected) = if is_most(numbers.count()) || measured {
         (Notation::Number(mark), numbers, "numbers")

@@ -50,7 +50,7 @@ fn convert(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
         column.quantity.as_ref().and_then(|q| Some((q, stored_type(q)?)))
     else {
         // A word such as `none` may be a level after all, so only what is surely missing is null.
-        let gaps = if column.wording.gaps == Gaps::Marks { Gaps::Marks } else { Gaps::Empty };
+        let gaps = if column.rules.gaps == Gaps::Marks { Gaps::Marks } else { Gaps::Empty };
         let texts = strings(array)?;
         return Ok(Arc::new(StringArray::from_iter(
             trimmed(&texts).map(|cell| (!gaps.is_missing(cell)).then_some(cell)),

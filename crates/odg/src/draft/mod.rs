@@ -217,7 +217,7 @@ impl<'a, F: Float> Draft<'a, F> {
     }
 
     /// Adds rows that are drawn outside the draft to the class sizes, so that edits see true sizes.
-    pub(crate) fn count_in(&mut self, added: &[usize]) {
+    pub(crate) fn add_to_sizes(&mut self, added: &[usize]) {
         self.sizes.iter_mut().zip(added).for_each(|(size, added)| *size += added);
     }
 

@@ -23,10 +23,14 @@ use crate::{Registry, Resampler, Target};
 /// let resampler = recipe.build::<f32>()?.seed(1);
 /// # Ok::<(), odg::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, fieldwork::Fieldwork)]
+#[fieldwork(get(doc_template = "{}"))]
 pub struct Recipe {
+    #[field(skip)]
     registry: Registry,
+    /// The steps.
     steps: Vec<Spec>,
+    /// The amount of resampling that the recipe asks for, if it does.
     ratio: Option<f64>,
 }
 
@@ -71,11 +75,6 @@ impl Recipe {
         Ok(Self { ratio: ratio.map(check_ratio).transpose()?, ..self })
     }
 
-    /// The amount of resampling that the recipe asks for, if it does.
-    pub fn ratio(&self) -> Option<f64> {
-        self.ratio
-    }
-
     /// The target for the recipe's ratio, or else the balanced one.
     pub fn target<L>(&self) -> Target<L> {
         self.ratio.map_or_else(Target::balanced, Target::ratio)
@@ -85,11 +84,6 @@ impl Recipe {
     #[cfg(feature = "toml")]
     pub fn to_toml(&self) -> String {
         format::write(&self.steps, self.ratio)
-    }
-
-    /// The steps.
-    pub fn steps(&self) -> &[Spec] {
-        &self.steps
     }
 
     /// This recipe's steps, then those of `next`.

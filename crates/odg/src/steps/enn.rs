@@ -56,11 +56,11 @@ impl<F: Float> Step<F> for Enn {
         let view = draft.view()?;
         let (points, class_of) = (view.points, |id: RowId| view.classes[id as usize]);
         let members = view.members.iter().zip(&is_filtered);
-        let judged = members.filter_map(|(ids, filtered)| filtered.then_some(ids));
+        let tested = members.filter_map(|(ids, filtered)| filtered.then_some(ids));
         // Searching all rows uses each distance twice, so it costs no more than searching half.
-        let few: Option<Vec<RowId>> = (2 * judged.clone().map(Vec::len).sum::<usize>()
+        let few: Option<Vec<RowId>> = (2 * tested.clone().map(Vec::len).sum::<usize>()
             < points.len())
-        .then(|| judged.flatten().copied().collect());
+        .then(|| tested.flatten().copied().collect());
         let queries =
             few.as_ref().map_or(Ok(points), |ids| Points::select(points.matrix(), ids))?;
 

@@ -10,7 +10,7 @@ pub struct Candidates<F> {
     /// The majority rows that may be among some minority row's nearest, or inside its sphere.
     pub(super) near: Rows<F>,
     /// The length of `near` after it was last pruned.
-    pub(super) thinned: usize,
+    pub(super) pruned: usize,
     /// The majority rows that have not been searched yet.
     pub(super) waiting: Rows<F>,
     /// For each query, the distance beyond which no row can matter. Empty until the first pruning.

@@ -79,7 +79,7 @@ impl<F: Float> CandidateScan<F> {
     /// Runs the method on the minority and the `candidates` of all chunks. The same scan and
     /// candidates give the same plan on any machine.
     pub fn plan(&self, mut candidates: Candidates<F>) -> Result<Plan<F>> {
-        self.thin(&mut candidates)?;
+        self.prune(&mut candidates)?;
         let (resampler, mut outcomes) = (&self.minority.resampler, Vec::new());
         let (classes, sample) = match resampler.streamed()? {
             Streamed::Oversample(method) => {
@@ -117,7 +117,7 @@ impl<F: Float> CandidateScan<F> {
             attributes: Vec::new(),
         };
         let mut draft = Draft::new(&data);
-        draft.count_in(&self.budgets);
+        draft.add_to_sizes(&self.budgets);
         outcomes.into_iter().try_for_each(|outcome| outcome.record(&mut draft))?;
         let mut patch = draft.finish();
         for (class, report) in patch.report.classes.iter_mut().enumerate() {

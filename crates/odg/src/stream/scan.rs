@@ -88,7 +88,7 @@ impl<F: Float> CandidateScan<F> {
     pub fn start(&self) -> Candidates<F> {
         let (none, keys) =
             (Rows::new(self.minority.rows.columns), vec![Vec::new(); self.sizes.len()]);
-        Candidates { near: none.clone(), waiting: none, thinned: 0, bounds: Vec::new(), keys }
+        Candidates { near: none.clone(), waiting: none, pruned: 0, bounds: Vec::new(), keys }
     }
 
     /// Adds the rows of `chunk` that may affect the result to `candidates`.
@@ -125,7 +125,7 @@ impl<F: Float> CandidateScan<F> {
     }
 
     /// Drops the candidates that can no longer matter. Call it before sending them elsewhere.
-    pub fn thin(&self, candidates: &mut Candidates<F>) -> Result<()> {
+    pub fn prune(&self, candidates: &mut Candidates<F>) -> Result<()> {
         self.check(candidates)?;
         let classes = candidates.keys.iter_mut().zip(&self.kept);
         classes.for_each(|(keys, &kept)| keep_lowest(keys, kept));
@@ -161,7 +161,7 @@ impl<F: Float> CandidateScan<F> {
         }
         drop(searcher);
         candidates.near.keep(|_, row| flags.is_set(row));
-        (candidates.thinned, candidates.bounds) = (candidates.rows(), bounds);
+        (candidates.pruned, candidates.bounds) = (candidates.rows(), bounds);
         if candidates.rows() > self.max_rows.saturating_mul(k.max(4)) {
             let problem =
                 "too many majority rows lie inside the minority's spheres to fit in memory";
@@ -196,9 +196,9 @@ impl<F: Float> CandidateScan<F> {
             self.admit(candidates)?;
         }
         let mut keys = candidates.keys.iter().zip(&self.kept);
-        let has_doubled = candidates.near.len() > candidates.thinned.saturating_mul(2)
+        let has_doubled = candidates.near.len() > candidates.pruned.saturating_mul(2)
             || keys.any(|(held, kept)| held.len() > 2 * kept);
-        if has_doubled { self.thin(candidates) } else { Ok(()) }
+        if has_doubled { self.prune(candidates) } else { Ok(()) }
     }
 
     /// Checks that `candidates` fit this scan, as they may have been deserialised.

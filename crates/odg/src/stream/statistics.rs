@@ -90,7 +90,7 @@ impl<F: Float> ClassStatistics<F> {
         let holds: Vec<bool> = (0..self.sizes.len()).map(|class| self.holds(class)).collect();
         let rows = (0..chunk.classes.len()).filter(|&row| holds[chunk.classes[row] as usize]);
         self.held.take(chunk, rows.collect());
-        self.let_go()
+        self.drop_large_classes()
     }
 
     /// Merges in the statistics of other chunks.
@@ -100,7 +100,7 @@ impl<F: Float> ClassStatistics<F> {
         other.sizes.iter().enumerate().for_each(|(class, &rows)| self.count(class, rows));
         self.incomplete.extend(&other.incomplete);
         self.held.append(&other.held)?;
-        self.let_go()
+        self.drop_large_classes()
     }
 
     /// Checks that the fields are consistent, as the statistics may have been deserialised.
@@ -142,7 +142,7 @@ impl<F: Float> ClassStatistics<F> {
     }
 
     /// Drops the rows of classes that have outgrown the limit.
-    fn let_go(&mut self) -> Result<()> {
+    fn drop_large_classes(&mut self) -> Result<()> {
         let holds: Vec<bool> = (0..self.sizes.len()).map(|class| self.holds(class)).collect();
         let rows: usize =
             self.sizes.iter().zip(&holds).filter(|(_, holds)| **holds).map(|(size, _)| size).sum();

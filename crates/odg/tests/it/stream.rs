@@ -75,7 +75,7 @@ fn in_chunks<F: Float>(
         let mut own = scan.start();
         chunks.iter().try_for_each(|chunk| scan.add(&mut own, chunk))?;
         if rng.random() {
-            scan.thin(&mut own)?;
+            scan.prune(&mut own)?;
             std::mem::swap(&mut own, &mut candidates);
         }
         scan.merge(&mut candidates, &own)?;
@@ -256,7 +256,7 @@ fn damaged_states_are_errors_and_never_panics() -> Result<()> {
     let whole = scan(statistics.clone())?;
     let mut candidates = whole.start();
     whole.add(&mut candidates, &chunk)?;
-    whole.thin(&mut candidates)?;
+    whole.prune(&mut candidates)?;
 
     let plan = |statistics| scan(statistics).and_then(|scan| scan.plan(scan.start()));
     assert!(damaged(&statistics).into_iter().filter_map(|state| plan(state).err()).count() >= 6);
