@@ -73,13 +73,8 @@ impl Input {
     }
 
     pub fn options(&self) -> Options {
-        Options {
-            label: self.label.clone(),
-            categorical: self.categorical.clone(),
-            numeric: self.numeric.clone(),
-            ignore: self.ignore.clone(),
-            ..Options::default()
-        }
+        let Self { label, categorical, numeric, ignore, .. } = self.clone();
+        Options { label, categorical, numeric, ignore, ..Options::default() }
     }
 
     fn read_options(&self) -> ReadOptions {
@@ -107,10 +102,9 @@ impl Input {
         budget: Budget,
         control: &Control,
     ) -> anyhow::Result<Option<Labelled>> {
+        let options = self.options();
         budget.confine(reader.header().thread_bytes(), || {
-            reader
-                .labelled_within(budget.0 / 2, &self.options(), control)
-                .with_context(|| self.name())
+            reader.labelled_within(budget.0 / 2, &options, control).with_context(|| self.name())
         })
     }
 

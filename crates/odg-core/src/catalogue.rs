@@ -71,8 +71,8 @@ pub struct PartInfo {
     pub defaults: Spec,
     /// The meaning and limits of each parameter.
     pub params: Vec<ParamInfo>,
-    /// A constructor for each float type, under the id of its kind.
-    builders: Vec<(TypeId, Builder)>,
+    /// A constructor for each float type, under the ids of its kind and of its own type.
+    builders: Vec<(TypeId, TypeId, Builder)>,
 }
 
 type Builder = fn(&Spec, &Catalogue) -> Result<Box<dyn Any>>;
@@ -84,7 +84,7 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// Adds `P` as a part of the kind `K`. It takes the place of one with the same name.
+    /// Adds `P` as a part of the kind `K`. A name that two parts have cannot be built.
     pub fn add<K: KindOf<P> + ?Sized, P: Declared>(&mut self) {
         let build: Builder =
             |spec, parts| Ok(Box::new(K::erase(P::default().configure(spec, parts)?)));
@@ -93,7 +93,7 @@ impl Catalogue {
             about: first_paragraph(P::DOC),
             defaults: P::default().spec(),
             params: P::params(),
-            builders: vec![(TypeId::of::<K>(), build)],
+            builders: vec![(TypeId::of::<K>(), TypeId::of::<P>(), build)],
         };
         match self.position(K::NAME, &part.defaults.name) {
             Some(at) => {
@@ -137,16 +137,20 @@ impl Catalogue {
         let at = self.position(K::NAME, &spec.name);
         let part = &self.parts[at.ok_or_else(|| Error::unknown(K::NAME, &spec.name, names))?];
         let (name, keys) = (&part.defaults.name, part.params.iter().chain(others).map(|p| p.key));
+        let mut builders = part.builders.iter().filter(|(kind, ..)| *kind == TypeId::of::<K>());
+        let other_float = || Error::part(name, "it does not take this float type");
+        let (_, own, build) = builders.next().ok_or_else(other_float)?;
+        if builders.any(|(_, other, _)| other != own) {
+            return Err(Error::part(
+                name,
+                "two parts are registered under this name; rename yours",
+            ));
+        }
         let is_unknown = |key: &str| keys.clone().all(|known| known != key);
         if let Some((key, _)) = spec.params.iter().find(|(key, _)| is_unknown(key)) {
             return Err(Error::unknown(&format!("key of `{name}`:"), key, keys));
         }
-        let builder = part.builders.iter().find(|(kind, _)| *kind == TypeId::of::<K>());
-        let built = builder.map(|(_, build)| build(spec, self)).transpose()?;
-        let built = built.and_then(|built| built.downcast().ok());
-        built
-            .map(|built| *built)
-            .ok_or_else(|| Error::part(name, "it does not take this float type"))
+        Ok(*build(spec, self)?.downcast().map_err(|_| other_float())?)
     }
 
     fn position(&self, kind: &str, name: &str) -> Option<usize> {

@@ -51,11 +51,8 @@ impl Control {
         let finished = AtomicUsize::new(0);
         move |units| {
             if let Some(watcher) = &self.watcher {
-                watcher(Progress {
-                    stage,
-                    done: finished.fetch_add(units, Relaxed) + units,
-                    total,
-                });
+                let done = finished.fetch_add(units, Relaxed) + units;
+                watcher(Progress { stage, done, total });
             }
             self.check()
         }

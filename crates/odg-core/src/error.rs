@@ -45,11 +45,8 @@ pub enum Error {
 impl Error {
     /// A parameter outside its range. `expected` completes the phrase "must be".
     pub fn parameter(name: &str, expected: impl ToString, found: impl ToString) -> Self {
-        Self::Parameter {
-            name: name.to_owned(),
-            expected: expected.to_string(),
-            found: found.to_string(),
-        }
+        let (expected, found) = (expected.to_string(), found.to_string());
+        Self::Parameter { name: name.to_owned(), expected, found }
     }
 
     /// A part that failed, or broke its trait's contract.

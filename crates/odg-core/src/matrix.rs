@@ -105,6 +105,14 @@ impl<'a, F: Float> Points<'a, F> {
         positions.into_iter().map(|position| self.id(position)).collect()
     }
 
+    /// Like [`Self::ids`], with an error for a position that does not exist.
+    pub fn checked_ids(&self, positions: &[usize]) -> Result<Vec<RowId>> {
+        match positions.iter().find(|&&position| position >= self.len()) {
+            Some(&row) => Err(Error::NoSuchRow { row, rows: self.len() }),
+            None => Ok(self.ids(positions.iter().copied())),
+        }
+    }
+
     /// The values of the row at `position`.
     #[inline(always)]
     pub fn row(&self, position: usize) -> &'a [F] {

@@ -107,11 +107,17 @@ macro_rules! part {
         $(; $state:ident: $state_type:ty)? $(,)?
     }) => {
         $(#[doc = $doc])+
-        #[derive(Debug, Clone)]
+        #[derive(Clone)]
         #[must_use]
         $vis struct $type<$float> {
             $($(#[doc = $meaning])+ $shown $key: $of,)+
             $($state: $state_type,)?
+        }
+
+        impl<$float> ::std::fmt::Debug for $type<$float> {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.debug_struct(stringify!($type))$(.field(stringify!($key), &self.$key))+.finish()
+            }
         }
 
         impl<$float: $crate::Float> Default for $type<$float> {
@@ -158,6 +164,11 @@ macro_rules! part {
         [$([$($meaning:literal)+] $key:ident: $of:ty $(=> $limits:expr)?),*]
     ) => {
         $crate::part!(@part ($($float)?) $type$(<$float>)?, $name, [$($key),*], $footprint);
+
+        $(const _: () = assert!(
+            $crate::param::is_free($name, stringify!($key)),
+            concat!("recipes reserve the key `", stringify!($key), "`; rename the parameter"),
+        );)*
 
         impl$(<$float: $crate::Float>)? $crate::Declared for $type$(<$float>)? {
             const DOC: &'static str = concat!($($doc, "\n"),+);

@@ -50,10 +50,8 @@ impl<'a> Fold<'a> {
         control.check()?;
         let encoder = Encoder::fit(data.features(), Some(&train_rows))?;
         let encode = |rows: &[RowId]| -> Result<Rows> {
-            Ok(Rows {
-                values: encoder.encode(data.features(), Some(rows))?,
-                classes: data.classes_of(rows),
-            })
+            let values = encoder.encode(data.features(), Some(rows))?;
+            Ok(Rows { values, classes: data.classes_of(rows) })
         };
         let (train, test, ranges) =
             (encode(&train_rows)?, encode(&test_rows)?, encoder.ranges().clone());

@@ -39,14 +39,8 @@ impl<'a> Folds<'a> {
                  the smallest class, {name}, has {count} of the rows"
             )));
         }
-        Ok(Self {
-            data,
-            rows,
-            skipped: made - splits.len(),
-            splits,
-            seed,
-            control: control.silent(),
-        })
+        let skipped = made - splits.len();
+        Ok(Self { data, rows, skipped, splits, seed, control: control.silent() })
     }
 
     /// Folds within the training rows of `fold`.

@@ -64,9 +64,8 @@ impl<F: Float> SampleGenerator<F> for PerRole<F> {
                 let part =
                     Block { parents: &parents, values: &mut values, partners: &mut partners };
                 draw.fill(part, rng);
-                for ((slot, values), partner) in
-                    slots.into_iter().zip(values.chunks_exact(columns)).zip(partners)
-                {
+                let drawn = values.chunks_exact(columns).zip(partners);
+                for (slot, (values, partner)) in slots.into_iter().zip(drawn) {
                     block.values[slot * columns..][..columns].copy_from_slice(values);
                     block.partners[slot] = partner;
                 }

@@ -64,9 +64,8 @@ impl<F: Float> SampleGenerator<F> for Smoothed {
         let deviation = |root: &f64| (root / n.sqrt() * bandwidth).min(f64::MAX);
         let deviations: Vec<f64> = spread.roots.iter().map(deviation).collect();
         Ok(by_row(move |parent, rng, values: &mut [F]| {
-            for ((out, value), deviation) in
-                values.iter_mut().zip(minority.row(parent)).zip(&deviations)
-            {
+            let cells = minority.row(parent).iter().zip(&deviations);
+            for (out, (value, deviation)) in values.iter_mut().zip(cells) {
                 *out = F::from_f64(value.to_f64() + deviation * normal(rng));
             }
             None

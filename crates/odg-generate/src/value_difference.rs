@@ -7,26 +7,31 @@ use foldhash::HashMap;
 use odg_core::{Attribute, Float, Points, Ranges, Result, RowId, parallel};
 use odg_scene::Scene;
 
-/// Numbers the distinct `keys` in the order in which they first appear.
-fn factorize<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<u32>, usize) {
-    let mut numbers = HashMap::default();
-    let number = |key| {
-        let next = numbers.len() as u32;
-        *numbers.entry(key).or_insert(next)
-    };
-    (keys.map(number).collect(), numbers.len())
+/// The number of `key`, where keys are numbered in the order in which they first appear.
+fn number<K: Hash + Eq>(numbers: &mut HashMap<K, u32>, key: K) -> u32 {
+    let next = numbers.len() as u32;
+    *numbers.entry(key).or_insert(next)
 }
 
-/// A number for each row's value of `attribute`. A missing value is one more level.
-pub(crate) fn levels<F: Float>(rows: Points<'_, F>, attribute: &Attribute) -> Vec<u32> {
-    let zero = [F::zeroed()];
-    let key = |position: usize| {
-        let cells = &rows.row(position)[attribute.columns.clone()];
-        let is_imputed = attribute.imputed.binary_search(&rows.id(position)).is_ok();
-        // -0 has other bits than 0.
-        (is_imputed, bytemuck::cast_slice::<F, u8>(if cells == zero { &zero } else { cells }))
-    };
-    factorize((0..rows.len()).map(key)).0
+/// For each attribute, a number for each row's value. A missing value is one more level.
+pub(crate) fn levels<F: Float>(rows: Points<'_, F>, attributes: &[&Attribute]) -> Vec<Vec<u32>> {
+    let (zero, work) = ([F::zeroed()], 8 * rows.len() * rows.columns());
+    // Neighbouring attributes share cache lines, so each task takes several.
+    let groups = parallel::map(attributes.chunks(5), work, |group| {
+        let mut numbers = vec![HashMap::default(); group.len()];
+        let mut levels = vec![vec![0; rows.len()]; group.len()];
+        for (position, row) in rows.iter().enumerate() {
+            for ((attribute, numbers), levels) in group.iter().zip(&mut numbers).zip(&mut levels) {
+                let is_imputed = attribute.imputed.binary_search(&rows.id(position)).is_ok();
+                let cells = &row[attribute.columns.clone()];
+                // -0 has other bits than 0.
+                let bits: &[u8] = bytemuck::cast_slice(if cells == zero { &zero } else { cells });
+                levels[position] = number(numbers, (is_imputed, bits));
+            }
+        }
+        levels
+    });
+    groups.into_iter().flatten().collect()
 }
 
 pub(crate) struct ValueDifference {
@@ -46,8 +51,7 @@ impl ValueDifference {
     pub fn new<F: Float>(scene: &Scene<'_, F>) -> Self {
         let rows = scene.all_rows();
         let ids = rows.ids(0..rows.len());
-        let shares = |attribute| {
-            let levels = levels(rows, attribute);
+        let shares = |levels: Vec<u32>| {
             let classes = ids.iter().map(|&id| scene.classes()[id as usize]);
             let mut pairs = Vec::from_iter(levels.iter().copied().zip(classes));
             pairs.sort_unstable();
@@ -57,8 +61,8 @@ impl ValueDifference {
             });
             Shares { by_level: by_level.collect(), levels }
         };
-        let work = 16 * rows.len() * rows.columns();
-        Self { attributes: parallel::map(scene.attributes(), work, shares), ids }
+        let levels = levels(rows, &Vec::from_iter(scene.attributes()));
+        Self { attributes: parallel::map(levels, 8 * rows.len() * rows.columns(), shares), ids }
     }
 
     /// The coordinates of `rows` in this space, and their ranges. A class that shares no level with
@@ -74,7 +78,9 @@ impl ValueDifference {
                 })
             })
         };
-        let (columns, width) = factorize(cells().map(|(_, column, _)| column));
+        let mut numbers = HashMap::default();
+        let columns = Vec::from_iter(cells().map(|(_, column, _)| number(&mut numbers, column)));
+        let width = numbers.len();
         let (mut values, mut ranges) = (F::zeros(rows.len(), width)?, Ranges::empty(width));
         for ((row, _, share), column) in cells().zip(columns) {
             values[row * width + column as usize] = F::from_f64(share);

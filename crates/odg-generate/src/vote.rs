@@ -132,9 +132,9 @@ impl<'s> Votes<'s> {
         let (minority, parents) = (scene.minority(), seeding(counts));
         let voters = Vec::from_iter(parents.iter().map(|&parent| voters(parent)));
         let voted = (0..).zip(scene.attributes()).filter(|(_, attribute)| is_voted_on(attribute));
-        let work = 8 * minority.len() * minority.columns();
-        let votes = odg_core::parallel::map(voted, work, |(number, attribute)| {
-            let levels = levels(minority, attribute);
+        let levels = levels(minority, &Vec::from_iter(voted.clone().map(|(_, of)| of)));
+        let (voted, work) = (voted.zip(levels), 8 * minority.len() * minority.columns());
+        let votes = odg_core::parallel::map(voted, work, |((number, attribute), levels)| {
             let (mut tally, mut winners) = (vec![0u32; levels.len()], vec![0; levels.len()]);
             for (&parent, voters) in parents.iter().zip(&voters) {
                 voters.iter().for_each(|&row| tally[levels[row] as usize] += 1);

@@ -38,13 +38,8 @@ const USUAL_DEPTH: usize = 5;
 impl<'a, F: Float> CachedIndex<'a, F> {
     /// Wraps `points`. Nothing is computed yet.
     pub fn new(points: Points<'a, F>, context: Context<'a, F>) -> Self {
-        Self {
-            points,
-            context,
-            searcher: OnceLock::new(),
-            neighbors: Mutex::new(None),
-            depth: USUAL_DEPTH,
-        }
+        let (searcher, neighbors) = (OnceLock::new(), Mutex::new(None));
+        Self { points, context, searcher, neighbors, depth: USUAL_DEPTH }
     }
 
     /// Makes the first search deep enough for a later request of `k` neighbours.
@@ -86,11 +81,11 @@ impl<'a, F: Float> CachedIndex<'a, F> {
 
     /// The lists of [`Self::neighbors`] for the points at `positions` alone.
     pub fn neighbors_of(&self, positions: &[usize], k: usize) -> Result<Lists> {
+        let ids = self.points.checked_ids(positions)?;
         // Searching all points uses each distance twice, so it costs no more than searching half.
         if self.known(k).is_some() || 2 * positions.len() > self.points.len() {
             return Ok(self.neighbors(k)?.select(positions));
         }
-        let ids = self.points.ids(positions.iter().copied());
         self.searcher()?.nearest_others(Points::select(self.points.matrix(), &ids)?, k)
     }
 

@@ -170,10 +170,8 @@ impl Tile {
         mut mirror: Option<&mut Collector<'_, F>>,
         scanner: &mut Scanner,
     ) {
-        let (space, units) = (
-            collector.search.space,
-            ScoreScale::new(collector.search.space, self.scale, self.longest),
-        );
+        let space = collector.search.space;
+        let units = ScoreScale::new(space, self.scale, self.longest);
         let (columns, quads) = (space.columns(), quads(space.columns()));
         // With few columns, use small batches, so that scores stay in the cache until read.
         let batch = (2 * columns).clamp(96, Self::CAPACITY);

@@ -94,9 +94,8 @@ fn to_spec(part: &Bound<'_, PyDict>, depth: usize) -> PyResult<Spec> {
     let name =
         name.ok_or_else(|| value_error("a part's dict needs its name under the key 'part'"))?;
     let mut spec = Spec::new(&name.to_string());
-    for (key, value) in
-        part.iter().map(|(key, value)| (key.to_string(), value)).filter(|(key, _)| key != "part")
-    {
+    let entries = part.iter().map(|(key, value)| (key.to_string(), value));
+    for (key, value) in entries.filter(|(key, _)| key != "part") {
         spec = spec.with(&key, to_value(&key, &value, depth + 1)?);
     }
     Ok(spec)

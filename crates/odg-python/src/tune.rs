@@ -143,17 +143,9 @@ fn evidence(tuning: &Tuning) -> serde_json::Value {
         |tried| json!({ "method": tried.method.name(), "score": tried.score, "folds": tried.folds }),
     );
     let estimate = tuning.estimate.map(|estimate| {
-        json!({
-            "tuned": spread(estimate.tuned),
-            "default": spread(estimate.default),
-            "none": spread(estimate.none),
-            "p": estimate.gain.p,
-        })
+        let [tuned, default, none] = [estimate.tuned, estimate.default, estimate.none].map(spread);
+        json!({ "tuned": tuned, "default": default, "none": none, "p": estimate.gain.p })
     });
-    json!({
-        "method": tuning.method.name(),
-        "candidates": Vec::from_iter(candidates),
-        "estimate": estimate,
-        "fits": tuning.fits,
-    })
+    let (method, candidates) = (tuning.method.name(), Vec::from_iter(candidates));
+    json!({ "method": method, "candidates": candidates, "estimate": estimate, "fits": tuning.fits })
 }

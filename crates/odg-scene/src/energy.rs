@@ -67,11 +67,8 @@ impl Spheres {
         let mut enclosed = majority.ids(enclosed.positions());
         enclosed.sort_unstable();
         numbers.iter().for_each(|&number| distinct[number].copies += 1);
-        Ok(Self {
-            radii: numbers.iter().map(|&number| Some(distinct[number].radius)).collect(),
-            distinct,
-            enclosed,
-        })
+        let radii = numbers.iter().map(|&number| Some(distinct[number].radius)).collect();
+        Ok(Self { radii, distinct, enclosed })
     }
 }
 

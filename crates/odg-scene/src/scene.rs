@@ -21,6 +21,7 @@ pub struct Scene<'a, F> {
     minority: CachedIndex<'a, F>,
     clusterer: &'a dyn Clusterer<F>,
     seed: Seed,
+    footprint: Footprint,
     majority: OnceLock<Vec<RowId>>,
     clustering: OnceLock<Clustering>,
     borders: Memo<usize, Vec<BorderRow>>,
@@ -58,6 +59,7 @@ impl<'a, F: Float> Scene<'a, F> {
             population,
             clusterer,
             seed,
+            footprint: Footprint::EVERYTHING,
             majority: OnceLock::new(),
             clustering: OnceLock::new(),
             borders: Memo::default(),
@@ -67,10 +69,20 @@ impl<'a, F: Float> Scene<'a, F> {
         })
     }
 
-    /// Makes the first search of the minority deep enough for a later request of `k` neighbours.
+    /// Says what the parts will ask for. The first search of the minority then finds `k` neighbours,
+    /// and with a `footprint` of nothing it is an error to look at the majority.
     #[must_use]
-    pub fn expecting(self, k: usize) -> Self {
-        Self { minority: self.minority.expecting(k), ..self }
+    pub fn expecting(self, k: usize, footprint: Footprint) -> Self {
+        Self { minority: self.minority.expecting(k), footprint, ..self }
+    }
+
+    fn check_footprint(&self) -> Result<()> {
+        let problem = "it declares `Footprint::NOTHING`, but looks at the majority";
+        if self.footprint == Footprint::NOTHING {
+            Err(Error::part("a part", problem))
+        } else {
+            Ok(())
+        }
     }
 
     /// The minority rows; there is at least one.
@@ -85,6 +97,7 @@ impl<'a, F: Float> Scene<'a, F> {
 
     /// The rows of the other classes.
     pub fn majority(&self) -> Result<Points<'_, F>> {
+        self.check_footprint()?;
         let all_rows = self.all_rows();
         let ids = (0..all_rows.len()).map(|position| all_rows.id(position));
         let ids = cached(&self.majority, || Ok(ids.filter(|&id| self.is_majority(id)).collect()))?;
@@ -179,8 +192,9 @@ impl<'a, F: Float> Scene<'a, F> {
         k: usize,
         search: impl FnOnce(&dyn Searcher<F>, Points<'_, F>) -> Result<Lists>,
     ) -> Result<Lists> {
+        self.check_footprint()?;
         self.note_if_lowered(k, self.all_rows().len());
-        let ids = self.minority().ids(rows.iter().copied());
+        let ids = self.minority().checked_ids(rows)?;
         search(self.population.rows.searcher()?, Points::select(self.matrix(), &ids)?)
     }
 

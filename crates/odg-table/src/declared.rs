@@ -81,9 +81,8 @@ fn pandas_index(schema: &Schema) -> Vec<String> {
     }
     let names = || {
         let frame: Frame = serde_json::from_str(schema.metadata().get("pandas")?).ok()?;
-        Some(
-            frame.index_columns.iter().filter_map(|column| Some(column.as_str()?.into())).collect(),
-        )
+        let columns = frame.index_columns.iter();
+        Some(columns.filter_map(|column| Some(column.as_str()?.into())).collect())
     };
     names().unwrap_or_default()
 }

@@ -42,12 +42,9 @@ impl Table {
             let limit = format!("at most {MAX_CLASSES}");
             return Err(CoreError::parameter("classes", limit, names.len()).into());
         }
-        let mut all = Vec::from_iter(names.into_iter().map(|name| Class {
-            spelling: name.clone(),
-            name,
-            rows: 0,
-            variants: Vec::new(),
-        }));
+        let empty =
+            |name: String| Class { spelling: name.clone(), name, rows: 0, variants: vec![] };
+        let mut all = Vec::from_iter(names.into_iter().map(empty));
         for &class in &classes {
             let unknown = || CoreError::parameter("class", "the position of a name", class);
             all.get_mut(class as usize).ok_or_else(unknown)?.rows += 1;

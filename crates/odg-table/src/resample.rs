@@ -1,10 +1,10 @@
 //! Resampling a table that is in memory.
 
 use odg::stream::Plan;
-use odg::{Footprint, Method};
+use odg::{Effect, Footprint, Method};
 
 use crate::stream::{Execution, Minority, Passes};
-use crate::{Labelled, Output, Report, Result, Rows};
+use crate::{Error, Labelled, Output, Report, Result, Rows};
 
 /// A minority of up to one row in this many is searched faster in passes than in the whole matrix.
 const RARE: usize = 50;
@@ -40,6 +40,12 @@ impl Labelled {
             return Passes::new(typing, method.clone(), u64::MAX)?.run(self);
         }
         let patch = method.apply(&self.dataset(&self.matrix()?)?)?;
+        // Votes are recorded by parent, so they cannot tell the rows of two steps apart.
+        let growing = method.resampler().effects().into_iter().filter(|&of| of == Effect::Grows);
+        if growing.count() > 1 && !patch.donations().is_empty() {
+            let message = "a step that votes on categories must be its chain's only oversampler";
+            return Err(Error::Unsupported(message.into()));
+        }
         // Only rows that give cells to new ones are decoded.
         let (classes, mut is_source) = (self.classes(), vec![false; self.classes().len()]);
         for row in patch.added() {

@@ -34,14 +34,8 @@ impl<'a, F: Float> Dataset<'a, F> {
         let mut sizes = vec![0; count];
         classes.chunk_by(u32::eq).for_each(|run| sizes[run[0] as usize] += run.len());
         let names = (0..count).map(|class| class.to_string()).collect();
-        Ok(Self {
-            matrix,
-            classes,
-            ranges: Ranges::of(matrix)?,
-            sizes,
-            names,
-            attributes: Vec::new(),
-        })
+        let ranges = Ranges::of(matrix)?;
+        Ok(Self { matrix, classes, ranges, sizes, names, attributes: Vec::new() })
     }
 
     pub(crate) fn count_classes(classes: &[u32]) -> Result<usize> {

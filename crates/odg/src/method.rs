@@ -1,6 +1,6 @@
 use std::any::Any;
 
-use odg_core::{Control, Float, Result, Seed, Value};
+use odg_core::{Control, Error, Float, Result, Seed, Value};
 
 use crate::{Dataset, Effect, Patch, Recipe, Registry, Resampler, Target};
 
@@ -30,13 +30,16 @@ pub struct Method {
     resampler: Resampler<f64>,
     /// The class sizes to reach.
     target: Target<usize>,
+    /// Whether the recipe builds these very parts, and not others that share their names.
+    #[field(skip)]
+    is_registered: bool,
 }
 
 impl Method {
     /// Gives `recipe` a name.
     pub fn new(name: &str, recipe: Recipe) -> Result<Self> {
-        let resampler = recipe.build()?;
-        Ok(Self::from_both(name, recipe, resampler))
+        let (name, resampler, target) = (name.to_owned(), recipe.build()?, recipe.target());
+        Ok(Self { name, recipe, resampler, target, is_registered: true })
     }
 
     /// Gives a name to any steps, which need not be registered.
@@ -55,15 +58,23 @@ impl Method {
         Registry::default().method(text)
     }
 
-    pub(crate) fn from_both(name: &str, recipe: Recipe, resampler: Resampler<f64>) -> Self {
-        Self { name: name.to_owned(), target: recipe.target(), recipe, resampler }
+    pub(crate) fn of_parts(name: &str, recipe: Recipe, resampler: Resampler<f64>) -> Self {
+        let shown = |resampler: &Resampler<f64>| format!("{:?}", resampler.stages);
+        let is_registered = recipe.build().is_ok_and(|built| shown(&built) == shown(&resampler));
+        Self { name: name.to_owned(), target: recipe.target(), recipe, resampler, is_registered }
+    }
+
+    fn registered_recipe(&self) -> Result<&Recipe> {
+        let problem = "register its parts, and name it with `Registry::method_of`";
+        self.is_registered.then_some(&self.recipe).ok_or_else(|| Error::part(&self.name, problem))
     }
 
     /// Changes one parameter as [`Recipe::set`] does, and shows that in the name. Unless the key is
     /// `ratio`, all parts must be registered.
     pub fn with(&self, key: &str, value: impl Into<Value>) -> Result<Self> {
         let value = value.into();
-        let (name, recipe) = (format!("{}:{key}={value}", self.name), self.recipe.set(key, value)?);
+        let recipe = if key == "ratio" { &self.recipe } else { self.registered_recipe()? };
+        let (name, recipe) = (format!("{}:{key}={value}", self.name), recipe.set(key, value)?);
         let mut changed = Self { name, recipe, ..self.clone() };
         match key {
             "ratio" => changed.target = changed.recipe.target(),
@@ -110,9 +121,9 @@ impl Method {
 
     /// What the method does to `data`. For `f32`, all its parts must be registered.
     pub fn apply<F: Float>(&self, data: &Dataset<'_, F>) -> Result<Patch<F>> {
-        match (&self.resampler as &dyn Any).downcast_ref::<Resampler<F>>() {
-            Some(resampler) => resampler.apply(data, &self.target),
-            None => self.resampler.with_steps_of(self.recipe.build()?).apply(data, &self.target),
+        if let Some(resampler) = (&self.resampler as &dyn Any).downcast_ref::<Resampler<F>>() {
+            return resampler.apply(data, &self.target);
         }
+        self.resampler.with_steps_of(self.registered_recipe()?.build()?).apply(data, &self.target)
     }
 }

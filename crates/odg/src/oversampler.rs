@@ -104,7 +104,7 @@ impl<F: Float> Oversampler<F> {
     ) -> Result<Scene<'a, F>> {
         let clusterer = shared.or(self.clusterer.as_deref()).unwrap_or(&Dbscan::DEFAULT);
         let scene = Scene::new(population.clone(), members, clusterer, seed.child(class as u64))?;
-        Ok(scene.expecting(self.generator.depth()))
+        Ok(scene.expecting(self.generator.depth(), self.combined_footprint()))
     }
 
     fn combined_footprint(&self) -> Footprint {

@@ -65,8 +65,7 @@ impl Registry {
         with_step: Step
     );
 
-    /// Adds a part for one float type, as in `with::<dyn Step<f64>, Mine>()`. Like the shorter
-    /// forms, it takes the place of a part of that kind with the same name.
+    /// Adds a part for one float type, as in `with::<dyn Step<f64>, Mine<f64>>()`.
     pub fn with<K: KindOf<P> + ?Sized, P: Declared>(mut self) -> Self {
         Arc::make_mut(&mut self.catalogue).add::<K, P>();
         self
@@ -132,7 +131,7 @@ impl Registry {
     /// Like [`Method::of`], for parts of your own whose parameters are to be set or swept.
     pub fn method_of(&self, name: &str, resampler: impl Into<Resampler<f64>>) -> Method {
         let resampler = resampler.into();
-        Method::from_both(name, Recipe::unchecked(self, resampler.specs()), resampler)
+        Method::of_parts(name, Recipe::unchecked(self, resampler.specs()), resampler)
     }
 }
 

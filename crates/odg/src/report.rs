@@ -102,14 +102,11 @@ impl fmt::Display for Report {
         let width =
             self.classes.iter().map(|class| class.class.chars().count()).fold(5, usize::max);
         write!(f, "{:width$}", "class")?;
-        ["before", "after", "new", "moved", "removed"]
-            .iter()
-            .try_for_each(|title| write!(f, " {title:>10}"))?;
+        let titles = ["before", "after", "new", "moved", "removed"];
+        titles.iter().try_for_each(|title| write!(f, " {title:>10}"))?;
         for ClassReport { class, before, after, new, moved, removed } in &self.classes {
             write!(f, "\n{class:width$}")?;
-            [before, after, new, moved, removed]
-                .iter()
-                .try_for_each(|count| write!(f, " {count:>10}"))?;
+            write!(f, " {before:>10} {after:>10} {new:>10} {moved:>10} {removed:>10}")?;
         }
         self.warnings().iter().try_for_each(|warning| write!(f, "\nnote: {warning}"))
     }

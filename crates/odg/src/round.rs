@@ -57,9 +57,7 @@ impl<F: Float> Oversampler<F> {
         let mut report = RoundReport::from(scene.notes());
         let mut roles = Vec::new();
         if let Some(clustering) = scene.clustering_used() {
-            roles.extend(
-                minority.ids(0..minority.len()).into_iter().zip(clustering.roles().iter().copied()),
-            );
+            roles.extend((0..).zip(clustering.roles()).map(|(at, &role)| (minority.id(at), role)));
             report.clusters = Some(clustering.clusters().len());
             report.roles = Some(roles.iter().map(|&(_, role)| (role, 1)).collect());
             report.drawn = Some(roles.iter().map(|&(_, role)| role).zip(counts).collect());

@@ -108,11 +108,9 @@ impl Args {
         let paths = Vec::from_iter([&self.input.path].into_iter().chain(&self.more).cloned());
         let compare = || {
             let findings = self.findings(comparison, &paths)?;
-            print::out(if self.json {
-                format!("{:#}", findings.json()?)
-            } else {
-                findings.text()?
-            })?;
+            let text =
+                if self.json { format!("{:#}", findings.json()?) } else { findings.text()? };
+            print::out(text)?;
             anyhow::Ok(findings)
         };
         let Some(path) = &self.report else { return compare().map(drop) };

@@ -197,12 +197,9 @@ fn sweeps(all: &[(&str, Results)]) -> String {
     let swept =
         all.iter().filter(|(_, results)| results.methods().iter().any(|name| name.contains(SWEPT)));
     let lines = swept.flat_map(|(name, results)| {
-        let shown = |&metric: &usize| {
-            [Metric::F1, Metric::Auc, Metric::Mgm].contains(&results.metrics()[metric])
-        };
-        (0..results.metrics().len())
-            .filter(shown)
-            .map(move |metric| line(name, results, metric, "", true))
+        let is_shown = |metric| matches!(metric, Metric::F1 | Metric::Auc | Metric::Mgm);
+        let shown = (0..).zip(results.metrics()).filter(move |(_, metric)| is_shown(**metric));
+        shown.map(move |(metric, _)| line(name, results, metric, "", true))
     });
     table(&format!("ODG by {SWEPT}, mean of the five classifiers"), &RATIOS, lines.collect())
 }

@@ -59,11 +59,8 @@ impl Methods {
         let all = named.chain(self.recipe.iter().map(|path| method::from_file(path, registry)));
         let mut methods = all.collect::<anyhow::Result<Vec<_>>>()?;
         for (key, value) in &self.set {
-            for (position, changed) in
-                where_known(&methods, key, |method| method.with(key, value.clone()))?
-            {
-                methods[position] = changed;
-            }
+            let changed = where_known(&methods, key, |method| method.with(key, value.clone()))?;
+            changed.into_iter().for_each(|(position, method)| methods[position] = method);
         }
         Ok(methods)
     }
@@ -117,13 +114,8 @@ impl About {
     pub fn new(name: String, typing: &Typing) -> Self {
         let label = typing.label_name().unwrap_or_default().into();
         let new: usize = Target::balanced().additions(&typing.class_sizes()).iter().sum();
-        Self {
-            name,
-            rows: typing.rows(),
-            label,
-            remarks: typing.remarks(),
-            thread_bytes: typing.matrix_bytes(new as u64),
-        }
+        let thread_bytes = typing.matrix_bytes(new as u64);
+        Self { name, rows: typing.rows(), label, remarks: typing.remarks(), thread_bytes }
     }
 
     pub fn check_fits(&self, input: &Input, budget: Budget) -> anyhow::Result<()> {

@@ -27,12 +27,12 @@ impl<C: Choice> From<C> for Value {
 /// Declares an enum together with its [`Choice`] names.
 #[macro_export]
 macro_rules! choice {
-    ($(#[$meta:meta])* pub enum $type:ident {
-        $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
+    ($(#[$meta:meta])* $vis:vis enum $type:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $name:literal),+ $(,)?
     }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $type {
+        $vis enum $type {
             $($(#[$variant_meta])* $variant,)+
         }
 

@@ -79,6 +79,13 @@ impl<T> Argument<Option<T>> for T {
     }
 }
 
+/// Whether `part` may have a parameter called `key`, which recipes must not need for themselves.
+#[doc(hidden)]
+pub const fn is_free(part: &str, key: &str) -> bool {
+    matches!(part.as_bytes(), b"geometry")
+        || !matches!(key.as_bytes(), b"part" | b"ratio" | b"scaling" | b"metric" | b"index")
+}
+
 impl Parameter for usize {
     fn values() -> Values {
         Values::Number
@@ -88,7 +95,7 @@ impl Parameter for usize {
         match *value {
             Value::Integer(whole) if whole >= 0 => Ok(whole.try_into().unwrap_or(usize::MAX)),
             Value::Number(number) if number >= 0.0 && number.fract() == 0.0 => Ok(number as usize),
-            _ => Err(Error::parameter(key, "a whole number above 0", value)),
+            _ => Err(Error::parameter(key, "a whole number that is not negative", value)),
         }
     }
 }

@@ -107,3 +107,10 @@ fn what_is_not_there_is_named() {
     assert!(in_f32("plain").is_ok());
     assert!(in_f32("holder").unwrap_err().to_string().contains("float type"));
 }
+
+#[test]
+fn the_keys_that_recipes_need_are_reserved() {
+    let is_free = |key| odg_core::param::is_free("plain", key);
+    assert!(!["part", "ratio", "scaling", "metric", "index"].into_iter().any(is_free));
+    assert!(["k", "noise_ratio", "parts"].into_iter().all(is_free));
+}

@@ -116,22 +116,14 @@ impl Comparison {
         let cell = |cell: usize| {
             let values = |metric: usize| folds.iter().map(|fold| fold[cell].0[metric]).collect();
             let curves: Option<Vec<_>> = folds.iter().map(|fold| fold[cell].1.clone()).collect();
-            Cell {
-                folds: (0..metrics.len()).map(values).collect(),
-                curves: curves.as_deref().map(Curves::mean),
-            }
+            let curves = curves.as_deref().map(Curves::mean);
+            Cell { folds: (0..metrics.len()).map(values).collect(), curves }
         };
         let width = classifiers.len();
         let cells =
             (0..methods.len()).map(|m| (m * width..(m + 1) * width).map(cell).collect()).collect();
-        Ok(Results {
-            methods,
-            classifiers,
-            metrics,
-            cells,
-            overlap: splits.overlap(),
-            skipped: splits.skipped(),
-        })
+        let (overlap, skipped) = (splits.overlap(), splits.skipped());
+        Ok(Results { methods, classifiers, metrics, cells, overlap, skipped })
     }
 
     /// The predictions of each method with each classifier, method after method.

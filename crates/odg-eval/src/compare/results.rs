@@ -140,12 +140,8 @@ impl Standings {
         };
         let mut rows: Vec<_> = results.methods.iter().enumerate().map(row).collect();
         rows.sort_by(|a, b| b.score.mean.total_cmp(&a.score.mean));
-        Ok(Self {
-            rows,
-            metrics: results.metrics.clone(),
-            samples: merits[0].len(),
-            friedman: None,
-        })
+        let (metrics, samples) = (results.metrics.clone(), merits[0].len());
+        Ok(Self { rows, metrics, samples, friedman: None })
     }
 }
 

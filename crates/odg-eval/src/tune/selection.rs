@@ -87,11 +87,8 @@ impl Selection {
         let (entries, candidates) = (Vec::from_iter(entries), &self.candidates[..]);
         let full = |entry: &Entry| candidates[entry.candidate].full;
         let batches = folds.iter().flat_map(|fold| {
-            entries.chunk_by(|a, b| full(a) == full(b)).map(move |entries| Batch {
-                fold,
-                candidates,
-                entries,
-            })
+            let groups = entries.chunk_by(|a, b| full(a) == full(b));
+            groups.map(move |entries| Batch { fold, candidates, entries })
         });
         let scores = scorer.score(&Vec::from_iter(batches))?;
         self.fits += scores.len();

@@ -87,9 +87,7 @@ impl RowDecoder {
         let lineage = |(number, row): (u64, &Provenance)| {
             let parent = self.position(typing, row.parent)?;
             let partner = row.partner.and_then(|partner| self.members.get(&partner));
-            let partner = partner
-                .filter(|(_, class)| *class == row.class)
-                .map_or(parent, |partner| partner.0);
+            let partner = partner.filter(|of| of.1 == row.class).map_or(parent, |of| of.0);
             Ok(Lineage { parent, partner, seed: self.seed.child(number) })
         };
         let lineages = (first..).zip(&provenance).map(lineage).collect::<Result<Vec<_>>>()?;

@@ -33,14 +33,12 @@ impl Tally {
         let any_infinite = is_infinite(&low) || is_infinite(&high);
         let days = compact::days(low)
             .map(|_| Summary::of(values.iter().filter_map(|&value| compact::days(value))));
+        let infinite = any_infinite.then(|| values.iter().position(is_infinite));
         Self {
             summary,
             days: days.unwrap_or_default(),
             fractional: values.iter().any(|&value| !is_whole(value) && !value.is_nan()),
-            infinite: any_infinite
-                .then(|| values.iter().position(is_infinite))
-                .flatten()
-                .map(cell_ref),
+            infinite: infinite.flatten().map(cell_ref),
             ..Self::default()
         }
     }

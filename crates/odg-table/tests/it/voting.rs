@@ -111,3 +111,12 @@ fn votes_hold_in_a_chain_and_beside_a_cleaner() {
     assert!((10..alone.len()).contains(&filtered.len()));
     assert!(filtered.iter().all(|row| alone.iter().any(|other| voted(other) == voted(row))));
 }
+
+#[test]
+fn votes_do_not_reach_the_rows_of_another_oversampler() {
+    let chain = method("smotenc").resampler().clone().then(odg::methods::random_over());
+    let table = odg_table::Table::from_bytes(crate::customers(400)).unwrap();
+    let data = table.labelled(&Default::default(), &Default::default()).unwrap();
+    let refusal = data.resample(&Method::of("chain", chain)).err().unwrap();
+    assert!(refusal.to_string().contains("only oversampler"));
+}

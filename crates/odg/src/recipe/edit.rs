@@ -20,13 +20,11 @@ impl Recipe {
         let change = Change { value, catalogue };
         // Scaling, metric and index are the same in every step, unless a step is named.
         let is_geometry = Geometry::<f64>::params().iter().any(|param| param.key == key);
-        let mut steps = self.steps.clone();
-        let mut found = false;
+        let grows = |step: &Spec| step.name == "oversample";
+        let (mut steps, mut found) = (self.steps.clone(), false);
         for oversamplers in [true, false] {
             if !found || is_geometry {
-                for step in
-                    steps.iter_mut().filter(|step| (step.name == "oversample") == oversamplers)
-                {
+                for step in steps.iter_mut().filter(|step| grows(step) == oversamplers) {
                     found |= change.within(step, "step", &path);
                 }
             }

@@ -89,7 +89,8 @@ impl Recipe {
     /// This recipe's steps, then those of `next`.
     pub fn then(&self, next: &Self) -> Result<Self> {
         let steps = [self.steps(), next.steps()].concat();
-        self.registry.recipe(&steps)?.with_ratio(self.ratio.or(next.ratio))
+        let both = self.registry.recipe(&steps).or_else(|_| next.registry.recipe(&steps));
+        both?.with_ratio(self.ratio.or(next.ratio))
     }
 
     /// Calls the parts' constructors, as Rust code would. Run the result to [`Self::target`].

@@ -86,7 +86,11 @@ impl<F: Float> CandidateScan<F> {
                 (method.scheme.turns(&self.sizes, &self.budgets).concat(), None)
             }
             Streamed::BottomK(key) => {
-                let last_keys = candidates.keys.iter().map(|keys| keys.iter().copied().max());
+                candidates.keys.iter_mut().for_each(|keys| keys.sort_unstable());
+                if !candidates.keys.iter().all(|keys| keys.is_sorted_by(|a, b| a < b)) {
+                    return Err(Error::part("a step", "it gave two rows the same key"));
+                }
+                let last_keys = candidates.keys.iter().map(|keys| keys.last().copied());
                 let (seed, last_keys) = (self.minority.seed(), last_keys.collect());
                 (Vec::new(), Some(BottomK { key, seed, last_keys }))
             }
@@ -190,10 +194,8 @@ impl<F: Float> Plan<F> {
         let (columns, block) = (self.patch.columns, NewRows::<F>::BLOCK_ROWS);
         let Some(rounds) = &self.rounds else {
             let values = self.patch.added_values()[rows.start * columns..rows.end * columns].into();
-            return Ok(Drawn {
-                rows: self.patch.added()[rows].iter().map(in_input).collect(),
-                values,
-            });
+            let rows = self.patch.added()[rows].iter().map(in_input).collect();
+            return Ok(Drawn { rows, values });
         };
         let (mut new, mut values, mut next) = (Vec::new(), Vec::new(), rows.start);
         while next < rows.end {

@@ -133,3 +133,83 @@ fn a_step_cannot_write_nan() {
         assert!(result.unwrap_err().to_string().contains("not finite"));
     }
 }
+
+#[test]
+fn every_named_method_counts_as_registered_when_it_comes_from_parts() -> Result<()> {
+    let from_recipes = methods::ALL.iter().map(|named| Recipe::method(named.name)?.build());
+    let assembled =
+        [methods::odg(Default::default()), methods::ccr(0.5), methods::prowsyn(3, 2, 1.0)];
+    for resampler in from_recipes.chain(assembled.map(|parts| parts.map(Resampler::new))) {
+        Method::of("mine", resampler?).with("scaling", Scaling::None).map(drop)?;
+    }
+    Ok(())
+}
+
+part! {
+    /// It has a built-in policy's name, and misuses the scene.
+    #[part("even", footprint = |_| Footprint::NOTHING)]
+    struct Careless;
+}
+
+impl<F: Float> AllocationPolicy<F> for Careless {
+    fn allocate(&self, scene: &Scene<'_, F>, budget: usize) -> Result<Vec<usize>> {
+        by_weight(scene, &scene.opposition(3)?, budget)
+    }
+}
+
+#[test]
+fn a_part_never_stands_in_for_another_of_its_name() -> Result<()> {
+    let method = Method::of("mine", methods::smote(5)?.policy(Careless));
+    assert!(method.with("k", 3).unwrap_err().to_string().contains("register its parts"));
+    let registry = Registry::default().with_policy::<Careless>();
+    assert!(registry.method("smote").unwrap_err().to_string().contains("two parts"));
+    assert!(registry.method("adasyn").is_ok());
+    let twice = Registry::default().with_policy::<First>().with_policy::<First>();
+    let first = twice.method("smote:policy=first")?;
+    assert_eq!(Recipe::method("enn")?.then(first.recipe())?.steps().len(), 2);
+    Ok(())
+}
+
+#[test]
+fn misuse_of_the_scene_is_an_error() -> Result<()> {
+    let method = Method::of("mine", methods::smote(5)?.policy(Careless));
+    assert!(parents::<f64>(&method).unwrap_err().to_string().contains("Footprint::NOTHING"));
+
+    let samples = Samples::new([[0.0], [1.0], [2.0], [5.0], [6.0]], &[0, 0, 0, 1, 1])?;
+    let (scene, missing) = (samples.scene()?, Some(Error::NoSuchRow { row: 2, rows: 2 }));
+    assert_eq!(scene.neighbors_of(&[0, 2], 1).err(), missing);
+    assert_eq!(scene.neighbors_in_all(&[2], 1).err(), missing);
+    assert_eq!(scene.same_class_distances(&[2]).err(), missing);
+    Ok(())
+}
+
+#[derive(Debug)]
+struct Tied;
+
+impl Part for Tied {}
+
+impl Step<f64> for Tied {
+    fn effect(&self) -> Effect {
+        Effect::Shrinks
+    }
+
+    fn apply(&self, _: &mut Draft<'_, f64>, _: &Job<'_, f64>) -> Result<()> {
+        Ok(())
+    }
+
+    fn streamed(&self) -> Option<Streamed<'_, f64>> {
+        Some(Streamed::BottomK(|_, _| 0))
+    }
+}
+
+#[test]
+fn tied_keys_are_refused() -> Result<()> {
+    let chunk = Chunk::new(0, Matrix::new(&[0.0; 6], 1)?, &[0, 1, 0, 0, 1, 0])?;
+    let mut statistics = ClassStatistics::new(&Resampler::new(Tied), 1, 1 << 20)?;
+    statistics.add(&chunk)?;
+    let scan = CandidateScan::new(statistics, Resampler::new(Tied), Target::balanced())?;
+    let mut candidates = scan.start();
+    scan.add(&mut candidates, &chunk)?;
+    assert!(scan.plan(candidates).is_err_and(|error| error.to_string().contains("same key")));
+    Ok(())
+}

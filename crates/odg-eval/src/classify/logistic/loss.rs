@@ -44,10 +44,7 @@ impl Loss {
         let curvature = 0.25 / present.len() as f64;
         Self {
             blocks: Block::all(train),
-            shares: weights
-                .chunks(ROWS)
-                .map(|rows| strip(rows.iter().map(|w| w / total)))
-                .collect(),
+            shares: weights.chunks(ROWS).map(|of| strip(of.iter().map(|w| w / total))).collect(),
             labels: task.classes().iter().map(|c| present.partition_point(|p| p < c)).collect(),
             scales: variances.iter().map(|v| (v + penalty / curvature).sqrt().recip()).collect(),
             present,
