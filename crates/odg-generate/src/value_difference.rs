@@ -15,22 +15,27 @@ fn number<K: Hash + Eq>(numbers: &mut HashMap<K, u32>, key: K) -> u32 {
 
 /// For each attribute, a number for each row's value. A missing value is one more level.
 pub(crate) fn levels<F: Float>(rows: Points<'_, F>, attributes: &[&Attribute]) -> Vec<Vec<u32>> {
-    let (zero, work) = ([F::zeroed()], 8 * rows.len() * rows.columns());
+    let work = 8 * rows.len() * rows.columns();
     // Neighbouring attributes share cache lines, so each task takes several.
-    let groups = parallel::map(attributes.chunks(5), work, |group| {
-        let mut numbers = vec![HashMap::default(); group.len()];
-        let mut levels = vec![vec![0; rows.len()]; group.len()];
-        for (position, row) in rows.iter().enumerate() {
-            for ((attribute, numbers), levels) in group.iter().zip(&mut numbers).zip(&mut levels) {
-                let is_imputed = attribute.imputed.binary_search(&rows.id(position)).is_ok();
-                let cells = &row[attribute.columns.clone()];
-                // -0 has other bits than 0.
-                let bits: &[u8] = bytemuck::cast_slice(if cells == zero { &zero } else { cells });
-                levels[position] = number(numbers, (is_imputed, bits));
+    let groups =
+        parallel::map(attributes.chunks(attributes.len().div_ceil(4).max(1)), work, |group| {
+            let mut numbers = vec![HashMap::default(); group.len()];
+            let mut levels = vec![vec![0; rows.len()]; group.len()];
+            for (position, row) in rows.iter().enumerate() {
+                for ((attribute, numbers), levels) in
+                    group.iter().zip(&mut numbers).zip(&mut levels)
+                {
+                    let is_imputed = attribute.imputed.binary_search(&rows.id(position)).is_ok();
+                    let cells = &row[attribute.columns.clone()];
+                    // Adding 0 turns -0 into 0. Most attributes are one cell, and so compare no slice.
+                    let first = (cells[0].to_f64() + 0.0).to_bits();
+                    let rest =
+                        (cells.len() > 1).then(|| bytemuck::cast_slice::<F, u8>(&cells[1..]));
+                    levels[position] = number(numbers, (is_imputed, first, rest));
+                }
             }
-        }
-        levels
-    });
+            levels
+        });
     groups.into_iter().flatten().collect()
 }
 
