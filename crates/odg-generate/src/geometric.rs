@@ -61,12 +61,12 @@ impl Geometric {
 
 impl<F: Float> SampleGenerator<F> for Geometric {
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, _: &[usize]) -> Result<Prepared<'s, F>> {
-        let (part, minority, space, majority) =
-            (*self, scene.minority(), scene.space(), scene.majority()?);
+        let (part, minority, space) = (*self, scene.minority(), scene.space());
+        let majority = (self.surface != Surface::Minority).then(|| scene.majority()).transpose()?;
         let nearest_minority =
             (self.surface != Surface::Majority).then(|| scene.neighbors(self.k)).transpose()?;
-        let nearest = || scene.context().searcher(majority)?.nearest(minority, 1);
-        let nearest_majority = (self.surface != Surface::Minority).then(nearest).transpose()?;
+        let nearest = |majority| scene.context().searcher(majority)?.nearest(minority, 1);
+        let nearest_majority = majority.map(nearest).transpose()?;
         if nearest_majority.is_none() {
             note_if_alone(scene);
         }
@@ -78,9 +78,9 @@ impl<F: Float> SampleGenerator<F> for Geometric {
                     nearest_minority.as_ref().and_then(|lists| lists.get(parent).choose(rng));
                 let other_class =
                     nearest_majority.as_ref().and_then(|lists| lists.get(parent).first());
-                let candidates = [(same_class, minority), (other_class, majority)].into_iter();
-                let found = candidates.filter_map(|(hit, among)| hit.map(|hit| (hit, among)));
-                let nearest = found.min_by(|(a, _), (b, _)| a.distance.total_cmp(&b.distance));
+                let found = [same_class.zip(Some(minority)), other_class.zip(majority)];
+                let nearest =
+                    found.iter().flatten().min_by(|a, b| a.0.distance.total_cmp(&b.0.distance));
                 let surface = nearest.map(|(hit, among)| among.id(hit.row as usize));
                 let origin = minority.row(parent);
                 let end = surface.map_or(origin, |id| minority.matrix().row(id));
