@@ -28,3 +28,11 @@ impl<L: Ord + Clone> Classes<L> {
         Self { labels: seen.into_keys().cloned().collect(), numbers }
     }
 }
+
+/// The ids of each class's rows, in rising order, given each row's class number.
+pub fn members_by_class(classes: &[u32]) -> Vec<Vec<odg_core::RowId>> {
+    let count = classes.iter().max().map_or(0, |&last| last as usize + 1);
+    let mut members = vec![Vec::new(); count];
+    (0..).zip(classes).for_each(|(id, &class)| members[class as usize].push(id));
+    members
+}

@@ -10,7 +10,7 @@ mod samples;
 mod scene;
 mod spheres;
 
-pub use classes::Classes;
+pub use classes::{Classes, members_by_class};
 pub use direction::random_direction;
 pub use input::AsRows;
 pub use odg_cluster::{Clustering, Role};

@@ -2,7 +2,7 @@ use odg_cluster::{Clusterer, Dbscan};
 use odg_core::{Control, Error, Float, Matrix, Metric, Result, RowId, Scaling, Seed, Space};
 use odg_neighbors::{Auto, Context};
 
-use crate::{AsRows, Classes, Population, Scene};
+use crate::{AsRows, Classes, Population, Scene, members_by_class};
 
 /// A copy of some labelled rows, on which a single part can run with no resampler around it.
 #[derive(Debug)]
@@ -22,12 +22,10 @@ pub struct Samples<F> {
 impl<F: Float> Samples<F> {
     /// Takes finite rows and their labels. Distances are Euclidean, on the columns as given.
     pub fn new<L: Ord + Clone>(rows: impl AsRows<F>, labels: &[L]) -> Result<Self> {
-        let ((values, columns), Classes { labels, numbers }) =
-            (rows.as_rows()?, Classes::of(labels));
+        let ((values, columns), numbers) = (rows.as_rows()?, Classes::of(labels).numbers);
         let matrix = Matrix::new(&values, columns)?;
         Error::check_length("labels", matrix.rows(), numbers.len())?;
-        let mut members = vec![Vec::new(); labels.len()];
-        (0..).zip(&numbers).for_each(|(id, &class)| members[class as usize].push(id));
+        let members = members_by_class(&numbers);
         Ok(Self {
             space: Space::fit(matrix, Scaling::None, Metric::Euclidean)?,
             values: values.into_owned(),

@@ -13,9 +13,8 @@ use crate::{
 ///
 /// Declare a part with [`part!`](crate::part), and add it as in `with_policy::<Mine>()`. Then
 /// `registry.method("smote:policy=mine")` is SMOTE with that policy.
-#[derive(Clone)]
+#[derive(Clone, fieldwork::Fieldwork)]
 #[must_use]
-#[derive(fieldwork::Fieldwork)]
 #[fieldwork(get(doc_template = "{}"))]
 pub struct Registry {
     /// The parts.

@@ -1,6 +1,6 @@
 use odg_core::{Attribute, Float, Result, RowId, Seed, Space};
 use odg_neighbors::Context;
-use odg_scene::{Population, Scene};
+use odg_scene::{Population, Scene, members_by_class};
 
 use super::held::Rows;
 use crate::{Resampler, Streamed};
@@ -24,9 +24,7 @@ impl<F: Float> Subset<F> {
         space: Space,
         attributes: Vec<Attribute>,
     ) -> Self {
-        let classes = rows.classes.iter().max().map_or(0, |&last| last as usize + 1);
-        let mut members = vec![Vec::new(); classes];
-        (0..).zip(&rows.classes).for_each(|(id, &class)| members[class as usize].push(id));
+        let members = members_by_class(&rows.classes);
         Self { rows, members, resampler, space, attributes }
     }
 
