@@ -1,8 +1,8 @@
 use std::sync::OnceLock;
 
 use odg_core::parallel::cached;
-use odg_core::{Float, Points, Result, RowId};
-use odg_scene::{Context, Hit, Scene, Searcher, Sphere, reduce_hits};
+use odg_core::{Float, Matrix, Points, Result, RowId};
+use odg_scene::{Context, Hit, Searcher, Sphere, reduce_hits};
 
 /// Radii within one band differ by at most this factor.
 const BAND_RATIO: f64 = 1.25;
@@ -17,7 +17,7 @@ pub(crate) struct Bands {
 }
 
 impl Bands {
-    pub fn new<F: Float>(scene: &Scene<'_, F>, spheres: &[Sphere]) -> Self {
+    pub fn new<F: Float>(centres: Points<'_, F>, spheres: &[Sphere]) -> Self {
         let mut numbers: Vec<usize> = (0..spheres.len()).collect();
         numbers.sort_by(|&a, &b| spheres[a].radius.total_cmp(&spheres[b].radius));
         let radii: Vec<f64> = numbers.iter().map(|&number| spheres[number].radius).collect();
@@ -27,7 +27,7 @@ impl Bands {
             bands.push(start..end);
             start = end;
         }
-        let centres = scene.minority().ids(numbers.iter().map(|&number| spheres[number].centre));
+        let centres = centres.ids(numbers.iter().map(|&number| spheres[number].centre));
         Self { centres, radii, numbers, bands }
     }
 }
@@ -41,10 +41,10 @@ pub(crate) struct ContainingSpheres<'a, F> {
 }
 
 impl<'a, F: Float> ContainingSpheres<'a, F> {
-    pub fn new(scene: &'a Scene<'_, F>, spheres: &'a Bands) -> Result<Self> {
-        let centres = Points::select(scene.matrix(), &spheres.centres)?;
+    pub fn new(matrix: Matrix<'a, F>, spheres: &'a Bands, context: Context<'a, F>) -> Result<Self> {
+        let centres = Points::select(matrix, &spheres.centres)?;
         let searchers = spheres.bands.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { spheres, centres, context: scene.context(), searchers })
+        Ok(Self { spheres, centres, context, searchers })
     }
 
     /// Calls `reduce` for each point with the sorted indices of the spheres that contain it.

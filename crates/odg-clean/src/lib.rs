@@ -2,9 +2,11 @@
 
 mod containing;
 mod exit;
+mod obstacles;
 mod push;
 mod remove;
 mod summed;
+mod walk;
 
 odg_core::built_in! { MajorityCleaner<F>:
     remove::Leave,
@@ -13,6 +15,7 @@ odg_core::built_in! { MajorityCleaner<F>:
     remove::Remove,
 }
 
+pub use obstacles::Obstacles;
 use odg_core::{Float, Part, Result, RowId};
 pub use odg_scene::{Reach, Samples, Scene};
 pub use {odg_core, odg_scene};
@@ -22,6 +25,12 @@ pub use {odg_core, odg_scene};
 pub trait MajorityCleaner<F: Float>: Part {
     /// Returns the rows to move and to remove, which must all be majority rows.
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>>;
+
+    /// The spheres that it leaves empty, if it promises that. The driver then keeps the rounds of
+    /// other classes from moving rows back in, and reports the rows that end inside.
+    fn clears(&self) -> Option<Reach> {
+        None
+    }
 }
 
 /// Changes to rows, which are named by id.

@@ -13,6 +13,10 @@ part! {
 }
 
 impl<F: Float> MajorityCleaner<F> for Remove {
+    fn clears(&self) -> Option<Reach> {
+        Some(self.reach)
+    }
+
     fn clean(&self, scene: &Scene<'_, F>) -> Result<Edits<F>> {
         let removed = scene.spheres(self.reach)?.enclosed.clone();
         Ok(Edits { removed, ..Edits::default() })

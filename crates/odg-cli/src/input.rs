@@ -30,6 +30,9 @@ pub struct Input {
     /// Take this column's values as amounts or dates, even if they look like codes or are typed as text
     #[arg(long, value_name = "COL", help_heading = "Table")]
     numeric: Vec<String>,
+    /// Keep new rows only to each column's type and range, not to the rules that `odg inspect` lists
+    #[arg(long, help_heading = "Table")]
+    no_rules: bool,
     /// Whether the first row of a text file names the columns [default: as it looks]
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Table")]
     header: Option<bool>,
@@ -73,8 +76,8 @@ impl Input {
     }
 
     pub fn options(&self) -> Options {
-        let Self { label, categorical, numeric, ignore, .. } = self.clone();
-        Options { label, categorical, numeric, ignore, ..Options::default() }
+        let Self { label, categorical, numeric, ignore, no_rules, .. } = self.clone();
+        Options { label, categorical, numeric, ignore, no_rules, ..Options::default() }
     }
 
     fn read_options(&self) -> ReadOptions {

@@ -2,6 +2,8 @@ use std::ops::Range;
 
 use odg_core::{Error, Float, Result};
 
+use crate::Resolution;
+
 /// The code of a missing category.
 pub const MISSING: u32 = u32::MAX;
 
@@ -66,6 +68,8 @@ pub struct Features {
     /// The positions of the columns in each one-hot group.
     #[field(skip)]
     pub(crate) groups: Vec<Range<usize>>,
+    #[field(skip)]
+    pub(crate) resolutions: Vec<Resolution>,
 }
 
 impl Features {
@@ -77,13 +81,19 @@ impl Features {
             Error::check_length("rows in every column", rows, column.rows())?;
             column.check(name, position)?;
         }
-        Ok(Self { names, columns, groups: Vec::new() })
+        Ok(Self { names, columns, groups: Vec::new(), resolutions: Vec::new() })
     }
 
     /// Says that each of these ranges of 0/1 columns is one category, already one-hot encoded.
     #[must_use]
     pub fn with_one_hot_groups(self, groups: Vec<Range<usize>>) -> Self {
         Self { groups, ..self }
+    }
+
+    /// Says what each column's type can hold. Otherwise a number is any `f64`.
+    #[must_use]
+    pub fn with_resolutions(self, resolutions: Vec<Resolution>) -> Self {
+        Self { resolutions, ..self }
     }
 
     /// Adds the rows of `more`, which must have the same kinds of column.

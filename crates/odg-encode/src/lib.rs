@@ -3,9 +3,11 @@
 mod encoder;
 mod features;
 mod levels;
+mod resolution;
 mod summary;
 
-pub use encoder::{Domain, Encoder};
+pub use encoder::{Encoder, FeatureFit};
 pub use features::{Feature, Features, MISSING};
 pub use levels::{Levels, MAX_ONE_HOT};
+pub use resolution::Resolution;
 pub use summary::Summary;

@@ -20,6 +20,22 @@ pub struct Data {
     groups: Option<Vec<u32>>,
     /// The positive class, if there is one.
     positive: Option<u32>,
+    /// What new and moved rows must obey.
+    #[field(copy)]
+    validity: Validity,
+}
+
+/// What new and moved rows must obey. All of it is learnt from a fold's training rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Validity {
+    /// The columns' types and ranges, and the rules that the real rows obey, as in a table.
+    Rules,
+    /// The types and ranges alone, as in a table with its rules turned off.
+    Types,
+    /// Only one-hot groups, as in a matrix.
+    OneHot,
+    /// Nothing: rows stay as they were drawn.
+    Unconstrained,
 }
 
 impl Data {
@@ -37,7 +53,15 @@ impl Data {
             [a, b] => Some(if counts[a] < counts[b] { a } else { b } as u32),
             _ => None,
         };
-        Ok(Self { features, classes, names, counts, groups: None, positive })
+        Ok(Self {
+            features,
+            classes,
+            names,
+            counts,
+            groups: None,
+            positive,
+            validity: Validity::Rules,
+        })
     }
 
     /// Takes rows of numbers, in which NaN is a missing value, and classes numbered from 0.
@@ -48,7 +72,14 @@ impl Data {
         let count = classes.iter().max().map_or(0, |&last| last as usize + 1);
         Confusion::check_classes(count)?;
         let names = (0..count).map(|class| class.to_string()).collect();
-        Self::new(Features::new((0..matrix.columns()).map(column))?, classes.to_vec(), names)
+        let features = Features::new((0..matrix.columns()).map(column))?;
+        Ok(Self::new(features, classes.to_vec(), names)?.with_validity(Validity::OneHot))
+    }
+
+    /// Sets what new and moved rows must obey.
+    #[must_use]
+    pub fn with_validity(self, validity: Validity) -> Self {
+        Self { validity, ..self }
     }
 
     /// Keeps the rows of each group, such as one patient's, on one side of every split.

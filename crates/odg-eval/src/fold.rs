@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use odg::{Dataset, Patch};
-use odg_core::{Attribute, Control, Error, Matrix, Ranges, Result, RowId, Seed};
+use odg_core::{Control, Domain, Error, Matrix, OneHotGroups, Ranges, Result, RowId, Seed};
 use odg_encode::Encoder;
+use odg_rules::{Rules, Sample};
 
 use crate::probabilities::class_counts;
-use crate::{Classifier, Data, Method, Predictions, Task};
+use crate::{Classifier, Data, Method, Predictions, Task, Validity};
 
 /// Scaled values are clamped to this size, so that an extreme test row cannot overflow a model.
 const FURTHEST: f64 = 1e9;
@@ -34,7 +35,7 @@ pub(crate) struct Fold<'a> {
     /// The size of each class among the training rows.
     pub counts: Vec<usize>,
     ranges: Ranges,
-    attributes: Vec<Attribute>,
+    domain: Option<Arc<dyn Domain<f64>>>,
     pub seed: Seed,
     pub control: Control,
 }
@@ -48,7 +49,7 @@ impl<'a> Fold<'a> {
         control: &Control,
     ) -> Result<Self> {
         control.check()?;
-        let encoder = Encoder::fit(data.features(), Some(&train_rows))?;
+        let encoder = Encoder::fit(data.features(), Some(&train_rows))?.with_marked_gaps();
         let encode = |rows: &[RowId]| -> Result<Rows> {
             let values = encoder.encode(data.features(), Some(rows))?;
             Ok(Rows { values, classes: data.classes_of(rows) })
@@ -57,8 +58,21 @@ impl<'a> Fold<'a> {
             (encode(&train_rows)?, encode(&test_rows)?, encoder.ranges().clone());
         let counts = class_counts(&train.classes, data.names().len())?;
         let (scaled_test, control) = (scale(test.values.clone(), &ranges), control.clone());
+        let domain = match data.validity() {
+            Validity::Rules => {
+                let sample =
+                    Sample::of(&encoder, data.features(), Some(&train_rows), &train.classes)?;
+                Rules::learn(&encoder, &sample)?.into_domain()
+            }
+            Validity::Types => Rules::declared(&encoder).into_domain(),
+            Validity::OneHot => {
+                let groups = OneHotGroups::find(Matrix::new(&train.values, encoder.width())?);
+                groups.map(|groups| Arc::new(groups) as _)
+            }
+            Validity::Unconstrained => None,
+        };
         Ok(Self {
-            attributes: encoder.attributes(data.features(), Some(&train_rows))?,
+            domain,
             data,
             train_rows,
             test_rows,
@@ -84,12 +98,12 @@ impl<'a> Fold<'a> {
     /// What `method` does to the training rows.
     pub fn patch(&self, method: &Method) -> Result<Patch<f64>> {
         let seeded = method.clone().with_seed(self.seed.0).with_control(&self.control);
-        seeded.apply(&self.dataset()?.with_attributes(self.attributes.clone())).map_err(|error| {
-            match error {
+        seeded.apply(&self.dataset()?.with_domain(self.domain.clone())?).map_err(
+            |error| match error {
                 Error::Cancelled => error,
                 error => Error::part(method.name(), error),
-            }
-        })
+            },
+        )
     }
 
     /// The training rows after `method`.

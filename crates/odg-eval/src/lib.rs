@@ -14,7 +14,7 @@ mod tune;
 
 pub use classify::{CLASSIFIERS, Classifier, Knn, Logistic, Task, Tree, classifier};
 pub use compare::{BASELINES, Cell, Comparison, Curves, Results, Standing, Standings};
-pub use data::Data;
+pub use data::{Data, Validity};
 pub use metrics::{Confusion, Metric, Predictions, Ranking};
 pub use odg::Method;
 pub use odg_encode::{Feature, Features};

@@ -36,7 +36,7 @@ pub use segment::Among;
 pub use {odg_core, odg_scene};
 
 use ndarray::Array2;
-use odg_core::{Fallback, Float, Part, Result, Rng};
+use odg_core::{Copied, Fallback, Float, Part, Result, Rng};
 
 /// A way to draw new rows.
 #[auto_impl::auto_impl(Arc)]
@@ -47,6 +47,12 @@ pub trait SampleGenerator<F: Float>: Part {
     /// The most neighbours that it will ask the scene for, so that one search can serve all parts.
     fn depth(&self) -> usize {
         0
+    }
+
+    /// The attributes that it copies from minority rows. In a table, the categories of a generator
+    /// that copies nothing are replaced by those of the parent or the partner.
+    fn copies(&self) -> Copied {
+        Copied::Nothing
     }
 
     /// Draws `counts[row]` new rows from each minority row, in the order of their parents.

@@ -1,8 +1,12 @@
 use ndarray::Array2;
-use odg_core::{Error, Float, Points, Result, RowId, Seed, parallel};
+use odg_core::{Copied, Error, Float, Lineage, Result, Rng, RowId, Seed, parallel};
+use odg_core::{Domain, Points, Space};
 use odg_scene::Scene;
 
 use crate::{Block, Draw, SampleGenerator};
+
+/// How often a row is drawn again if repairs have left only a copy of a real row.
+const REDRAWS: usize = 8;
 
 /// The new rows of one class. Any block of them can be drawn at any time, and comes out the same.
 pub struct NewRows<'s, F> {
@@ -11,6 +15,10 @@ pub struct NewRows<'s, F> {
     ends: Vec<usize>,
     draw: Box<dyn Draw<F> + 's>,
     generator: String,
+    copied: Copied,
+    classes: &'s [u32],
+    domain: Option<&'s dyn Domain<F>>,
+    space: &'s Space,
     seed: Seed,
 }
 
@@ -30,8 +38,17 @@ impl<'s, F: Float> NewRows<'s, F> {
             *total = total.saturating_add(count);
             Some(*total)
         });
-        let (draw, generator) = (generator.prepare(scene, counts)?, generator.spec().name);
-        Ok(Self { minority, ends: ends.collect(), draw, generator, seed: scene.seed("draw") })
+        Ok(Self {
+            minority,
+            ends: ends.collect(),
+            draw: generator.prepare(scene, counts)?,
+            generator: generator.spec().name,
+            copied: generator.copies(),
+            classes: scene.classes(),
+            domain: scene.domain(),
+            space: scene.space(),
+            seed: scene.seed("draw"),
+        })
     }
 
     /// The number of new rows.
@@ -56,15 +73,52 @@ impl<'s, F: Float> NewRows<'s, F> {
             row
         };
         let parents: Vec<usize> = (first..first + rows).map(parent_of).collect();
-        let (mut partners, mut rng) = (vec![None; rows], self.seed.child(block as u64).rng());
-        self.draw.fill(Block { parents: &parents, values, partners: &mut partners }, &mut rng);
+        let seed = self.seed.child(block as u64);
+        let (mut rng, mut repairs) = (seed.rng(), seed.named("repairs").rng());
+        let mut partners = self.fill(&parents, values, &mut rng)?;
 
+        if let Some(domain) = self.domain {
+            let columns = self.minority.columns();
+            for (nth, row) in values.chunks_exact_mut(columns).enumerate() {
+                for redraws in 0..=REDRAWS {
+                    let lineage = self.lineage(parents[nth], partners[nth], row);
+                    if domain.conform(row, lineage, &mut repairs) || redraws == REDRAWS {
+                        break;
+                    }
+                    partners[nth] = self.fill(&parents[nth..=nth], row, &mut rng)?[0];
+                }
+            }
+        }
+        Ok(parents.into_iter().map(|parent| self.minority.id(parent)).zip(partners))
+    }
+
+    /// Draws a row from each parent, and gives their partners.
+    fn fill(
+        &self,
+        parents: &[usize],
+        values: &mut [F],
+        rng: &mut Rng,
+    ) -> Result<Vec<Option<RowId>>> {
+        let mut partners = vec![None; parents.len()];
+        self.draw.fill(Block { parents, values, partners: &mut partners }, rng);
         let ids = self.minority.matrix().rows();
         if !F::all_finite(values) || partners.iter().flatten().any(|&id| id as usize >= ids) {
             let problem = "drew a value that is not finite, or a partner that does not exist";
             return Err(Error::part(&self.generator, problem));
         }
-        Ok(parents.into_iter().map(|parent| self.minority.id(parent)).zip(partners))
+        Ok(partners)
+    }
+
+    fn lineage(&self, parent: usize, partner: Option<RowId>, row: &[F]) -> Lineage<'s, F> {
+        let class = self.classes[self.minority.id(parent) as usize];
+        let (mut template, mut other) = (self.minority.row(parent), self.minority.row(parent));
+        if let Some(partner) = partner.filter(|&id| self.classes[id as usize] == class) {
+            other = self.minority.matrix().row(partner);
+            if self.space.distance(row, other) < self.space.distance(row, template) {
+                (template, other) = (other, template);
+            }
+        }
+        Lineage { class, template, other, copied: self.copied }
     }
 
     pub(crate) fn to_array(&self) -> Result<Array2<F>> {

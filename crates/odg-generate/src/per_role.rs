@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use odg_core::param::Choice;
-use odg_core::{Float, Result, part};
+use odg_core::{Copied, Float, Result, part};
 use odg_scene::{Role, Scene};
 
 use crate::{Block, ClusterGaussian, Prepared, SampleGenerator, Segment, by_block};
@@ -37,6 +37,10 @@ impl<F: Float> PerRole<F> {
 impl<F: Float> SampleGenerator<F> for PerRole<F> {
     fn depth(&self) -> usize {
         self.core.depth().max(self.border.depth()).max(self.noise.depth())
+    }
+
+    fn copies(&self) -> Copied {
+        self.core.copies().min(self.border.copies()).min(self.noise.copies())
     }
 
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {

@@ -13,7 +13,7 @@ fn number<K: Hash + Eq>(numbers: &mut HashMap<K, u32>, key: K) -> u32 {
     *numbers.entry(key).or_insert(next)
 }
 
-/// For each attribute, a number for each row's value. A missing value is one more level.
+/// For each attribute, a number for each row's value.
 pub(crate) fn levels<F: Float>(rows: Points<'_, F>, attributes: &[&Attribute]) -> Vec<Vec<u32>> {
     let work = 8 * rows.len() * rows.columns();
     // Neighbouring attributes share cache lines, so each task takes several.
@@ -25,13 +25,12 @@ pub(crate) fn levels<F: Float>(rows: Points<'_, F>, attributes: &[&Attribute]) -
                 for ((attribute, numbers), levels) in
                     group.iter().zip(&mut numbers).zip(&mut levels)
                 {
-                    let is_imputed = attribute.imputed.binary_search(&rows.id(position)).is_ok();
                     let cells = &row[attribute.columns.clone()];
                     // Adding 0 turns -0 into 0. Most attributes are one cell, and so compare no slice.
                     let first = (cells[0].to_f64() + 0.0).to_bits();
                     let rest =
                         (cells.len() > 1).then(|| bytemuck::cast_slice::<F, u8>(&cells[1..]));
-                    levels[position] = number(numbers, (is_imputed, first, rest));
+                    levels[position] = number(numbers, (first, rest));
                 }
             }
             levels

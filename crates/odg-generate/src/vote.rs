@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::f64::consts::SQRT_2;
 
 use odg_core::{
-    Attribute, Donation, Float, Footprint, Matrix, Points, Ranges, Result, Scaling, Space, part,
+    Attribute, Copied, Float, Footprint, Matrix, Points, Ranges, Result, Scaling, Space, part,
 };
 use odg_scene::{CachedIndex, Context, Scene};
 use rand::seq::IndexedRandom;
@@ -28,6 +28,10 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for VotedSegment {
+    fn copies(&self) -> Copied {
+        Copied::Categories
+    }
+
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let minority = scene.minority();
         let partners = nearest(scene, weigh_categories(scene), counts, self.k)?;
@@ -55,6 +59,10 @@ part! {
 }
 
 impl<F: Float> SampleGenerator<F> for Voted {
+    fn copies(&self) -> Copied {
+        Copied::Everything
+    }
+
     fn prepare<'s>(&self, scene: &'s Scene<'_, F>, counts: &[usize]) -> Result<Prepared<'s, F>> {
         let points = scene.shared(|| Ok(ValueDifference::new(scene)))?.points(scene.minority())?;
         let neighbors = nearest(scene, points, counts, self.k)?;
@@ -131,10 +139,11 @@ impl<'s> Votes<'s> {
     ) -> Self {
         let (minority, parents) = (scene.minority(), seeding(counts));
         let voters = Vec::from_iter(parents.iter().map(|&parent| voters(parent)));
-        let voted = (0..).zip(scene.attributes()).filter(|(_, attribute)| is_voted_on(attribute));
-        let levels = levels(minority, &Vec::from_iter(voted.clone().map(|(_, of)| of)));
-        let (voted, work) = (voted.zip(levels), 8 * minority.len() * minority.columns());
-        let votes = odg_core::parallel::map(voted, work, |((number, attribute), levels)| {
+        let voted = Vec::from_iter(scene.attributes().iter().filter(|of| is_voted_on(of)));
+        let levels = levels(minority, &voted);
+        let (voted, work) =
+            (voted.into_iter().zip(levels), 8 * minority.len() * minority.columns());
+        let votes = odg_core::parallel::map(voted, work, |(attribute, levels)| {
             let (mut tally, mut winners) = (vec![0u32; levels.len()], vec![0; levels.len()]);
             for (&parent, voters) in parents.iter().zip(&voters) {
                 voters.iter().for_each(|&row| tally[levels[row] as usize] += 1);
@@ -142,11 +151,6 @@ impl<'s> Votes<'s> {
                 voters.iter().for_each(|&row| tally[levels[row] as usize] = 0);
                 winners[parent] = *winner.unwrap_or(&parent) as u32;
             }
-            scene.record_donations(parents.iter().map(|&parent| Donation {
-                attribute: number,
-                parent: minority.id(parent),
-                donor: minority.id(winners[parent] as usize),
-            }));
             (attribute, winners)
         });
         Self(votes)

@@ -9,6 +9,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub type Area<B> = DrawingArea<B, Shift>;
 pub type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+pub type Ticks<'a> = (usize, &'a dyn Fn(&f64) -> String);
 pub type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 pub const INK: RGBColor = RGBColor(0x26, 0x2b, 0x33);
@@ -129,12 +130,12 @@ impl<S> Legend<S> {
     }
 }
 
-/// Draws a title and two named axes. `x_label` formats the ticks of the x axis.
+/// Draws a title and two named axes. `ticks` has the most ticks of each, and their text.
 pub fn axes<'a, B: DrawingBackend>(
     area: &'a Area<B>,
     title: &str,
     [x, y]: [(&str, std::ops::Range<f64>); 2],
-    (x_ticks, x_label): (usize, &dyn Fn(&f64) -> String),
+    [(x_ticks, x_label), (y_ticks, y_label)]: [Ticks<'_>; 2],
 ) -> Drawn<B, Chart<'a, B>> {
     let mut chart = ChartBuilder::on(area)
         .caption(label(title, 44), font(30))
@@ -148,9 +149,9 @@ pub fn axes<'a, B: DrawingBackend>(
         .x_desc(label(x.0, 44))
         .y_desc(label(y.0, 40))
         .x_labels(x_ticks)
-        .y_labels(6)
+        .y_labels(y_ticks)
         .x_label_formatter(x_label)
-        .y_label_formatter(&tick)
+        .y_label_formatter(y_label)
         .label_style(font(21))
         .axis_desc_style(font(24))
         .axis_style(GREY)
@@ -158,6 +159,14 @@ pub fn axes<'a, B: DrawingBackend>(
         .max_light_lines(0)
         .draw()?;
     Ok(chart)
+}
+
+/// The range of an axis that holds these values, with a margin.
+pub fn padded(low: f64, high: f64) -> std::ops::Range<f64> {
+    // Ticks cannot be placed in a range that is empty, or lost in the rounding of its ends.
+    let least = (low.abs().max(high.abs()) * 1e-9).max(1e-200);
+    let margin = if high > low { (0.05 * (high - low)).max(least) } else { least.max(1.0) };
+    low - margin..high + margin
 }
 
 /// Formats a tick's value, without the floating-point noise in its last digits.

@@ -46,7 +46,8 @@ impl Figure for Lines<'_> {
             _ => String::new(),
         };
         let ((x, y), ticks) = (self.ranges(), self.stops.len().clamp(6, 11));
-        let mut chart = axes(&above, self.title, [(self.x, x), (self.y, y)], (ticks, &name))?;
+        let mut chart =
+            axes(&above, self.title, [(self.x, x), (self.y, y)], [(ticks, &name), (6, &tick)])?;
         let legend = self.legend();
         for ((_, points), (colour, _)) in self.lines.iter().zip(&legend.entries).rev() {
             chart.draw_series([PathElement::new(points.clone(), colour.stroke_width(3))])?;

@@ -83,7 +83,7 @@ impl Panel {
     }
 
     fn outline(&mut self, patch: &Patch<f64>, plane: &Projection) {
-        for set in patch.spheres() {
+        for set in patch.spheres().iter().filter(|_| plane.is_linear()) {
             let outline = plane.outline(&set.space);
             let spheres =
                 Vec::from_iter(set.centres.chunks_exact(set.space.columns()).zip(&set.radii));

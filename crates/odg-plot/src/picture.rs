@@ -6,7 +6,8 @@ use odg::{Dataset, Method, Patch, Role};
 use odg_core::{Error, Result};
 use plotters::prelude::*;
 
-use crate::canvas::{self, Area, COLOURS, Drawn, Figure, GREY, INK, Legend, axes, label, tick};
+use crate::Axis;
+use crate::canvas::{self, Area, COLOURS, Drawn, Figure, GREY, INK, Legend, axes, label, padded};
 use crate::panel::{Mark, Panel};
 use crate::projection::{Point, Projection};
 
@@ -44,12 +45,18 @@ impl<'a> Picture<'a> {
     /// columns, the first two principal components are drawn.
     pub fn new(data: &'a Dataset<'a, f64>, columns: &[String], classes: &[String]) -> Result<Self> {
         Error::check_length("column names", data.matrix().columns(), columns.len())?;
+        let axis = |(column, name): (usize, &String)| Axis::number(name, column, 0.0, None);
+        Self::along(data, columns.iter().enumerate().map(axis).collect(), classes)
+    }
+
+    /// Like [`Self::new`], for some attributes alone.
+    pub fn along(data: &'a Dataset<'a, f64>, axes: Vec<Axis>, classes: &[String]) -> Result<Self> {
         Error::check_length("class names", data.sizes().len(), classes.len())?;
         let size = |&class: &u32| data.sizes()[class as usize];
         let mut by_size: Vec<_> =
             (0..classes.len() as u32).filter(|class| size(class) > 0).collect();
         by_size.sort_by_key(|class| Reverse(size(class)));
-        let plane = Projection::fit(data.matrix(), columns)?;
+        let plane = Projection::fit(data.matrix(), axes)?;
         let panels = vec![Panel::new("before", data, None, &plane)?];
         Ok(Self { data, names: classes.to_vec(), by_size, plane, panels, caption: None })
     }
@@ -140,10 +147,7 @@ impl<'a> Picture<'a> {
         let values =
             || self.panels.iter().flat_map(|panel| panel.marks.values().flatten()).map(axis);
         let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-        // Ticks cannot be placed in a range that is empty, or lost in the rounding of its ends.
-        let least = (low.abs().max(high.abs()) * 1e-9).max(1e-200);
-        let margin = if high > low { (0.05 * (high - low)).max(least) } else { least.max(1.0) };
-        low - margin..high + margin
+        padded(low, high)
     }
 
     fn draw_panel<B: DrawingBackend>(
@@ -152,13 +156,15 @@ impl<'a> Picture<'a> {
         area: &Area<B>,
         ranges: [Range<f64>; 2],
     ) -> Drawn<B> {
-        let ([x, y], [x_range, y_range]) = (&self.plane.names, ranges);
+        let ([x, y], [x_range, y_range]) = (&self.plane.axes, ranges);
         let title = if panel.thinned {
             format!("{} (a sample)", label(&panel.title, 30))
         } else {
             panel.title.clone()
         };
-        let mut chart = axes(area, &title, [(x, x_range), (y, y_range)], (6, &tick))?;
+        let (ranges, (x, y)) =
+            ([(&*x.name, x_range), (&*y.name, y_range)], (x.ticks(false), y.ticks(true)));
+        let mut chart = axes(area, &title, ranges, [(x.0, &x.1), (y.0, &y.1)])?;
         chart.draw_series(panel.spheres.iter().map(|(class, outline)| {
             PathElement::new(outline.clone(), self.colour(Mark::Sphere, *class).mix(0.45))
         }))?;

@@ -1,4 +1,6 @@
-use odg_core::{Matrix, Metric, Ranges, Result, Scaling, Seed, Space};
+use odg_core::{Error, Matrix, Metric, Ranges, Result, Scaling, Seed, Space};
+
+use crate::Axis;
 
 /// Enough rows to find the principal components, and enough steps to settle on them.
 const SAMPLE: usize = 4_000;
@@ -7,23 +9,44 @@ const OUTLINE_CORNERS: u32 = 40;
 
 pub type Point = (f64, f64);
 
-/// A linear map from rows to the plane: the columns themselves if there are one or two, and
-/// otherwise the first two principal components of the min-max scaled rows.
+/// Rows of one level are spread over this much of the room between two levels.
+const JITTER: f64 = 0.6;
+
+/// A map from rows to the plane: the attributes themselves if there are one or two, and otherwise
+/// the first two principal components of their min-max scaled columns.
 pub struct Projection {
+    pub axes: [Axis; 2],
     origin: Vec<f64>,
-    axes: [Vec<f64>; 2],
-    pub names: [String; 2],
+    /// What each column adds to either coordinate, unless that axis has levels.
+    weights: [Vec<f64>; 2],
 }
 
 impl Projection {
-    pub fn fit(rows: Matrix<'_, f64>, columns: &[String]) -> Result<Self> {
-        let ranges = Ranges::of(rows)?;
-        let (origin, axes, names) = match columns {
-            [x] => (vec![0.0], [vec![1.0], vec![0.0]], [x.clone(), String::new()]),
-            [x, y] => (vec![0.0; 2], [vec![1.0, 0.0], vec![0.0, 1.0]], [x.clone(), y.clone()]),
-            _ => return Ok(Self::principal(rows, &ranges)),
+    pub fn fit(rows: Matrix<'_, f64>, axes: Vec<Axis>) -> Result<Self> {
+        axes.iter().try_for_each(|axis| axis.check(rows))?;
+        let zeros = vec![0.0; rows.columns()];
+        let (mut origin, mut weights) = (zeros.clone(), [zeros.clone(), zeros.clone()]);
+        let unnamed = Axis::number("", 0, 0.0, None);
+        let shown = match &axes[..] {
+            [] => return Err(Error::NoColumns),
+            [x] => [x.clone(), unnamed],
+            [x, y] => [x.clone(), y.clone()],
+            _ => return Ok(Self::principal(rows, &Self::ranges(rows, &axes)?)),
         };
-        Ok(Self { origin, axes, names })
+        for (axis, weights) in axes.iter().zip(&mut weights) {
+            (origin[axis.columns.start], weights[axis.columns.start]) =
+                (-axis.position(&zeros), 1.0);
+        }
+        Ok(Self { axes: shown, origin, weights })
+    }
+
+    /// The ranges of the columns of `axes`. Others have no width, and so no weight.
+    fn ranges(rows: Matrix<'_, f64>, axes: &[Axis]) -> Result<Ranges> {
+        let (all, mut ranges) = (Ranges::of(rows)?, Ranges::empty(rows.columns()));
+        let mut high = all.low().to_vec();
+        axes.iter().flat_map(|axis| axis.columns.clone()).for_each(|at| high[at] = all.high()[at]);
+        [all.low(), &high].into_iter().for_each(|row| ranges.include(row));
+        Ok(ranges)
     }
 
     fn principal(rows: Matrix<'_, f64>, ranges: &Ranges) -> Self {
@@ -51,13 +74,30 @@ impl Projection {
                 axis.iter().zip(space.weights()).map(|(axis, weight)| axis * weight).collect();
             (axis, format!("component {number} ({share:.0}% of the variance)"))
         });
-        Self { origin, axes: [x, y], names: [x_name, y_name] }
+        Self {
+            axes: [x_name, y_name].map(|name| Axis::number(&name, 0, 0.0, None)),
+            origin,
+            weights: [x, y],
+        }
     }
 
     pub fn point(&self, row: &[f64]) -> Point {
         let offset: Vec<_> =
             row.iter().zip(&self.origin).map(|(value, origin)| value - origin).collect();
-        (dot(&offset, &self.axes[0]), dot(&offset, &self.axes[1]))
+        let [x, y] = [0, 1].map(|nth| match self.axes[nth].places() {
+            None => dot(&offset, &self.weights[nth]),
+            Some(_) => {
+                let key =
+                    row.iter().fold(Seed(nth as u64), |key, value| key.child(value.to_bits()));
+                self.axes[nth].position(row) + JITTER * (key.0 as f64 / u64::MAX as f64 - 0.5)
+            }
+        });
+        (x, y)
+    }
+
+    /// Whether a sphere has an outline here, which it has not across levels.
+    pub fn is_linear(&self) -> bool {
+        self.axes.iter().all(|axis| axis.places().is_none())
     }
 
     /// The closed outline of the projection of a sphere of radius 1 in `space`, around (0, 0).
@@ -66,7 +106,7 @@ impl Projection {
             if weight > 0.0 { axis / weight / space.unit() } else { 0.0 }
         };
         let steps = |axis: &Vec<f64>| Vec::from_iter(axis.iter().zip(space.weights()).map(step));
-        let [x, y] = self.axes.each_ref().map(steps);
+        let [x, y] = self.weights.each_ref().map(steps);
         let length = |axis: &[f64]| dot(axis, axis).sqrt().max(f64::MIN_POSITIVE);
         // Each corner is the sphere's furthest point in one direction of the plane.
         let corner = |turn: u32| {

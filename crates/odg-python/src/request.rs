@@ -39,9 +39,10 @@ pub(crate) struct Reading {
     numeric: Vec<usize>,
     ignore: Vec<usize>,
     untyped: Vec<usize>,
+    rules: bool,
 }
 
-from_fields!(Reading, getattr, [categorical, numeric, ignore, untyped]);
+from_fields!(Reading, getattr, [categorical, numeric, ignore, untyped, rules]);
 
 impl Reading {
     pub fn options(&self, schema: &Schema) -> Options {
@@ -49,7 +50,7 @@ impl Reading {
         let [categorical, numeric, ignore, untyped] =
             [&self.categorical, &self.numeric, &self.ignore, &self.untyped]
                 .map(|positions| positions.iter().map(|&at| name(at)).collect());
-        Options { label: None, categorical, numeric, ignore, untyped }
+        Options { label: None, categorical, numeric, ignore, untyped, no_rules: !self.rules }
     }
 }
 

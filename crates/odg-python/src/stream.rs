@@ -77,7 +77,10 @@ impl Pass {
     fn state(&mut self, py: Python<'_>) -> PyResult<Vec<u8>> {
         threads::run_under(py, self.threads, &self.control, || match &mut self.stage {
             Stage::Profile(_, profile) => to_bytes(profile),
-            Stage::Minority(_, minority) => to_bytes(minority),
+            Stage::Minority(passes, minority) => {
+                passes.condense(minority)?;
+                to_bytes(minority)
+            }
             Stage::Search(search, candidates) => {
                 search.scan().prune(candidates)?;
                 to_bytes(candidates)

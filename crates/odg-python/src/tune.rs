@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use odg::{AsRows, Error, Matrix, Result, RowId, Value};
 use odg_eval::stats::Spread;
-use odg_eval::{Data, Method, Trial, Tuner, Tuning};
+use odg_eval::{Data, Method, Trial, Tuner, Tuning, Validity};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -25,6 +25,7 @@ pub(crate) struct TuningSettings<'py> {
     scaling: Option<String>,
     budget: Option<usize>,
     outer_folds: Option<usize>,
+    rules: bool,
     seed: u64,
     threads: usize,
 }
@@ -32,7 +33,7 @@ pub(crate) struct TuningSettings<'py> {
 from_fields!(
     TuningSettings<'py>,
     getattr,
-    [rows, classes, groups, methods, amounts, scaling, budget, outer_folds, seed, threads]
+    [rows, classes, groups, methods, amounts, scaling, budget, outer_folds, rules, seed, threads]
 );
 
 impl TuningSettings<'_> {
@@ -59,6 +60,7 @@ impl TuningSettings<'_> {
         let (values, columns) = rows.as_rows()?;
         let classes = self.classes.as_array().to_vec();
         let data = Data::from_matrix(Matrix::new(&values, columns)?, &classes)?;
+        let data = if self.rules { data } else { data.with_validity(Validity::Unconstrained) };
         let mut groups = self.groups.iter().map(|groups| groups.as_array().to_vec());
         Ok((tuner, groups.try_fold(data, Data::grouped)?))
     }

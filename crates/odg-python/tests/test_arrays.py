@@ -70,12 +70,44 @@ def test_integers_are_rounded_without_bias_and_never_wrap(kind):
     y = np.repeat([0, 1], [6000, 400])
     ends = rng.choice([0, 1, 254, 255], len(y))
     values = np.stack([rng.random(len(y)) < 0.5, ends, rng.integers(100, 110, len(y))], 1)
-    sampler = seeded(kind, scaling="minmax")
+    sampler = seeded(kind, scaling="minmax", rules=False)
     rows, _ = sampler.fit_resample(values.astype(np.uint8), y)
     exact, _ = sampler.fit_resample(values.astype(float), y)
-    exact = exact.clip(values.min(axis=0), values.max(axis=0))
-    assert np.abs(rows - exact).max() < 1
-    assert np.abs((rows - exact)[len(y) :].mean(axis=0)).max() < 0.02
+    errors = (rows - exact.clip(values.min(axis=0), values.max(axis=0)))[len(y) :]
+    assert np.abs(errors).max() < 1
+    assert np.abs(errors.mean(axis=0)).max() < 0.02
+
+    rows, _ = sampler.set_params(rules=True).fit_resample(values.astype(np.uint8), y)
+    assert set(rows[:, 1]) == set(ends)
+    assert np.abs(rows[len(y) :, ::2].mean(axis=0) - values[y == 1, ::2].mean(axis=0)).max() < 0.3
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("kind", [odg.SMOTE, odg.LocalODG, odg.ODG, odg.CCR, odg.SMOTEENN])
+def test_one_hot_groups_in_a_float_array_stay_valid(kind, dtype):
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1], [500, 80])
+    full, without_first = np.eye(4)[rng.integers(0, 4, 580)], np.eye(4)[rng.integers(0, 4, 580), 1:]
+    values = np.column_stack([full, rng.normal(size=(580, 2)), without_first]).astype(dtype)
+
+    def are_valid(**params):
+        rows, _ = seeded(kind, **params).fit_resample(values, y)
+        flags = np.delete(rows, [4, 5], axis=1)
+        is_binary = np.isin(flags, [0, 1]).all()
+        return is_binary and (flags[:, :4].sum(1) == 1).all() and (flags[:, 4:].sum(1) <= 1).all()
+
+    assert are_valid()
+    assert not are_valid(rules=False)
+
+
+def test_other_columns_of_a_float_array_are_drawn_as_without_groups():
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1], [500, 80])
+    rare = rng.random((580, 6)) < 0.02
+    values = np.column_stack([np.eye(3)[rng.integers(0, 3, 580)], rng.normal(size=580), rare])
+    rows = [odg.ROSE(random_state=0, rules=on).fit_resample(values, y)[0] for on in (True, False)]
+    assert (rows[0][:, 3:] == rows[1][:, 3:]).all()
+    assert (rows[0][:, :3] != rows[1][:, :3]).any()
 
 
 def test_smote_keeps_the_mean_of_a_boolean_column():

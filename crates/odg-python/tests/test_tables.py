@@ -241,7 +241,7 @@ def test_the_text_of_a_frame_is_text_unless_it_is_named_as_numeric(kind):
     columns = {
         "x": np.linspace(0, 1, 60),
         "country": np.resize(["NA", "none", "null", "US"], 60).tolist(),
-        "code": [f"250.{row % 7:02}" for row in range(60)],
+        "code": [f"250.{row * 7 % 45 * 2 + row % 2:02}" for row in range(60)],
     }
     y = np.arange(60) % 5 == 0
 
@@ -255,6 +255,27 @@ def test_the_text_of_a_frame_is_text_unless_it_is_named_as_numeric(kind):
     assert only_copies
     (*_, code), only_copies = read(numeric=["code"])
     assert code["kind"] == "real" and not only_copies
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_new_rows_obey_the_rules_of_a_frame_unless_those_are_off(kind):
+    rng = np.random.default_rng(0)
+    total = rng.integers(0, 60, 400)
+    columns = {
+        "fee": rng.uniform(10, 90, 400).round(2).astype(np.float32),
+        "total": total,
+        "here": np.minimum(total, rng.integers(0, 70, 400)),
+    }
+
+    def obeys(**params):
+        sampler = odg.ROSE(random_state=0, **params)
+        new = sampler.fit_resample(kind(columns), np.arange(400) < 60)[0]
+        fee, total, here = (np.asarray(new[name]) for name in columns)
+        return [(fee == fee.astype(float).round(2).astype(np.float32)).all(), (here <= total).all()]
+
+    assert (obeys(), obeys(rules=False)) == ([True, True], [False, False])
+    with pytest.raises(ValueError, match="`rules`"):
+        obeys(rules="no")
 
 
 def test_text_without_a_type_of_its_own_is_read_like_a_file():

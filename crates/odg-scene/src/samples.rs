@@ -55,7 +55,7 @@ impl<F: Float> Samples<F> {
         let minority = self.members.get(class).ok_or_else(unknown)?;
         let rows = Matrix::new(&self.values, self.space.columns())?;
         let context = Context { space: &self.space, index: &Auto, control: &self.control };
-        let population = Population::new(rows.into(), &self.classes, &[], context)?;
+        let population = Population::new(rows.into(), &self.classes, None, context)?;
         Scene::new(population, minority, &*self.clusterer, Seed(self.seed))
     }
 }

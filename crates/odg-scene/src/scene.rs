@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use odg_cluster::{Clusterer, Clustering, Role};
 use odg_core::parallel::{cached, lock};
 use odg_core::{
-    Attribute, Donation, Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId,
+    Attribute, Domain, Error, Fallback, Float, Footprint, Matrix, Notes, Points, Result, RowId,
     Seed, Space,
 };
 use odg_neighbors::{CachedIndex, Context, Hit, Lists, Searcher};
@@ -27,7 +27,6 @@ pub struct Scene<'a, F> {
     borders: Memo<usize, Vec<BorderRow>>,
     spheres: Memo<Reach, Spheres>,
     notes: Mutex<Notes>,
-    donations: Mutex<Vec<Donation>>,
 }
 
 type Memo<K, V> = Mutex<Vec<(K, Arc<V>)>>;
@@ -65,7 +64,6 @@ impl<'a, F: Float> Scene<'a, F> {
             borders: Memo::default(),
             spheres: Memo::default(),
             notes: Mutex::default(),
-            donations: Mutex::default(),
         })
     }
 
@@ -112,6 +110,11 @@ impl<'a, F: Float> Scene<'a, F> {
     /// The class number of every id.
     pub fn classes(&self) -> &'a [u32] {
         self.population.classes
+    }
+
+    /// What a row may be, unless any finite row is valid.
+    pub fn domain(&self) -> Option<&'a dyn Domain<F>> {
+        self.population.domain
     }
 
     /// Which columns belong together, and which are categories.
@@ -259,19 +262,6 @@ impl<'a, F: Float> Scene<'a, F> {
         if (2..=k).contains(&rows) {
             self.fall_back(Fallback::LoweredK { from: k, to: rows - 1 });
         }
-    }
-
-    /// Records which rows gave their attribute values to new rows.
-    pub fn record_donations(&self, donations: impl IntoIterator<Item = Donation>) {
-        lock(&self.donations).extend(donations);
-    }
-
-    /// Hands over the donations so far.
-    pub fn take_donations(&self) -> Vec<Donation> {
-        let mut donations = std::mem::take(&mut *lock(&self.donations));
-        // Threads record attributes in any order.
-        donations.sort_by_key(|donation| donation.attribute);
-        donations
     }
 
     /// The fallbacks and chosen values so far.

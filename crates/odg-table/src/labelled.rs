@@ -1,5 +1,5 @@
 use odg::Dataset;
-use odg_core::{Control, Error as CoreError, Float, Matrix, RowId};
+use odg_core::{Control, Error as CoreError, Float, Matrix};
 use odg_encode::Features;
 
 use crate::limits::MAX_CLASSES;
@@ -146,18 +146,11 @@ impl Labelled {
         Ok(values)
     }
 
-    /// The result of [`Self::matrix`] as a data set, with its ranges, attributes and class names.
+    /// The result of [`Self::matrix`] as a data set, with its ranges, rules and class names.
     pub fn dataset<'a>(&'a self, values: &'a [f64]) -> Result<Dataset<'a, f64>> {
         let encoder = self.typing.encoder();
-        let mut parts = pipeline::map(&self.features, |part| Ok(encoder.attributes(part, None)?))?;
-        let mut attributes = parts.remove(0);
-        for (chunk, part) in self.table.chunks()[1..].iter().zip(parts) {
-            for (whole, part) in attributes.iter_mut().zip(part) {
-                whole.imputed.extend(part.imputed.iter().map(|row| row + chunk.start as RowId));
-            }
-        }
         let data = Dataset::new(Matrix::new(values, encoder.width())?, &self.classes)?;
-        let data = data.with_names(&self.typing.class_names()).with_attributes(attributes);
+        let data = data.with_names(&self.typing.class_names()).with_domain(self.domain()?)?;
         Ok(data.with_ranges(encoder.ranges().clone())?)
     }
 }

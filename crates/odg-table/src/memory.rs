@@ -43,7 +43,8 @@ impl Labelled {
     pub fn memory_needed(&self, method: &Method) -> u64 {
         let (typing, sizes) = (self.typing(), self.typing().class_sizes());
         let additions = method.additions(&sizes);
-        let parents = sizes.iter().zip(&additions).map(|(size, new)| size.min(new)).sum();
+        let parents =
+            sizes.iter().zip(&additions).filter(|(_, new)| **new > 0).map(|(size, _)| size).sum();
         let held: u64 = self.table().chunks().iter().map(Chunk::bytes_with_features).sum();
         let new = additions.into_iter().fold(0, usize::saturating_add) as u64;
         typing.matrix_bytes(new).saturating_add(held + typing.minority_cell_bytes(parents))

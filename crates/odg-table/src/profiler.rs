@@ -25,6 +25,8 @@ pub struct Options {
     pub ignore: Vec<String>,
     /// String columns whose real type is unknown. Their type is inferred as in a text file.
     pub untyped: Vec<String>,
+    /// Whether new rows keep only to each column's type and range, and to no learnt rule.
+    pub no_rules: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,6 +47,7 @@ pub struct Profiler {
     pub(crate) declarations: Vec<Declaration>,
     /// Whether the label column was chosen only because it is the last.
     pub(crate) guesses_label: bool,
+    pub(crate) learns_rules: bool,
 }
 
 impl Profiler {
@@ -89,7 +92,8 @@ impl Profiler {
         for (columns, usage) in [categorical, numeric, ignore?].into_iter().zip(kinds) {
             columns.into_iter().for_each(|column| usages[column] = usage);
         }
-        Ok(Self { header: header.clone(), usages, declarations, guesses_label: false })
+        let (header, learns_rules) = (header.clone(), !options.no_rules);
+        Ok(Self { header, usages, declarations, guesses_label: false, learns_rules })
     }
 
     /// The columns that are not ignored.
@@ -146,7 +150,7 @@ pub(crate) fn name(field: &Field) -> &str {
     trim(field.name())
 }
 
-fn find_all(header: &Header, names: &[String]) -> Result<Vec<usize>> {
+pub(crate) fn find_all(header: &Header, names: &[String]) -> Result<Vec<usize>> {
     let (mut exact, mut loose) = (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
     for (at, field) in header.schema.fields().iter().enumerate().filter(|_| !names.is_empty()) {
         exact.entry(field.name()).or_default().push(at);

@@ -19,7 +19,7 @@ pub struct Report {
     /// The class sizes, and what the method chose and fell back on.
     #[serde(flatten)]
     pub run: odg::Report,
-    /// The moved rows that are back inside a sphere once their cells are valid.
+    /// The moved rows that end inside a sphere of another class. `push` leaves none.
     pub put_back: usize,
     /// See [`Typing::remarks`](crate::Typing::remarks).
     pub remarks: Vec<String>,
@@ -40,11 +40,7 @@ impl fmt::Display for Report {
         }
         self.run.fmt(f)?;
         if self.put_back > 0 {
-            let rows = self.put_back;
-            write!(
-                f,
-                "\nnote: making their cells valid put {rows} of the moved rows back inside a sphere"
-            )?;
+            write!(f, "\nnote: {} of the moved rows end inside a sphere", self.put_back)?;
         }
         self.remarks.iter().try_for_each(|remark| write!(f, "\nnote: {remark}"))
     }

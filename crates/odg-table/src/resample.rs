@@ -1,10 +1,11 @@
 //! Resampling a table that is in memory.
 
 use odg::stream::Plan;
-use odg::{Effect, Footprint, Method};
+use odg::{Footprint, Method};
 
+use crate::decode::RowDecoder;
 use crate::stream::{Execution, Minority, Passes};
-use crate::{Error, Labelled, Output, Report, Result, Rows};
+use crate::{Labelled, Output, Report, Result, Rows};
 
 /// A minority of up to one row in this many is searched faster in passes than in the whole matrix.
 const RARE: usize = 50;
@@ -40,24 +41,14 @@ impl Labelled {
             return Passes::new(typing, method.clone(), u64::MAX)?.run(self);
         }
         let patch = method.apply(&self.dataset(&self.matrix()?)?)?;
-        // Votes are recorded by parent, so they cannot tell the rows of two steps apart.
-        let growing = method.resampler().effects().into_iter().filter(|&of| of == Effect::Grows);
-        if growing.count() > 1 && !patch.donations().is_empty() {
-            let message = "a step that votes on categories must be its chain's only oversampler";
-            return Err(Error::Unsupported(message.into()));
-        }
-        // Only rows that give cells to new ones are decoded.
-        let (classes, mut is_source) = (self.classes(), vec![false; self.classes().len()]);
-        for row in patch.added() {
-            let partner = row.partner.filter(|&partner| classes[partner as usize] == row.class);
-            is_source[row.parent as usize] = true;
-            is_source[partner.unwrap_or(row.parent) as usize] = true;
-        }
-        patch.donations().iter().for_each(|donation| is_source[donation.donor as usize] = true);
-        let sources = |row, _| is_source[row as usize];
-        let sources = Minority::gather(&typing, self, method.control(), sources)?;
-        let (decoder, _) = sources.into_decoder(&typing, method.seed())?;
-        Execution::new(typing.into(), patch.into(), decoder.into(), method.seed())
+        // A new row may have the cells of any row of its class.
+        let gains = &patch.report().classes;
+        let sources = Minority::gather(&typing, self, method.control(), |chunk, classes| {
+            Minority::of(&typing, chunk, classes, |_, class| gains[class as usize].new > 0)
+        })?;
+        let (cells, members) = sources.into_rows(&typing)?;
+        let decoder = RowDecoder::new(&typing, cells, &members)?;
+        Ok(Execution::new(typing.into(), patch.into(), decoder.into()))
     }
 
     fn has_small_footprint(&self, method: &Method) -> bool {

@@ -3,6 +3,7 @@
 use odg::cluster::{Clusterer, Dbscan, Role};
 use odg::neighbors::{Auto, CachedIndex, Context};
 use odg_core::{Control, Matrix, Metric, Points, Scaling, Seed, Space};
+use odg_rules::Sampling;
 use serde::Serialize;
 
 use crate::{Chunk, Result, THREAD_BYTES, Typing, pipeline};
@@ -40,11 +41,10 @@ impl Typing {
             sizes(most).sum::<u64>() * self.matrix_row_bytes() <= memory.max(THREAD_BYTES) / COPIES
         };
         let most = Vec::from_iter(1..=SAMPLE_ROWS).partition_point(fits).max(1) as u64;
+        let sampling = Sampling::per_class(&self.class_sizes(), most as f64);
         let sample = |chunk: Chunk| {
-            let is_drawn = |&(row, class): &(u32, u32)| {
-                let chance = Seed(0).child(chunk.start + u64::from(row)).0 as f64 / u64::MAX as f64;
-                chance * self.classes()[class as usize].rows as f64 <= most as f64
-            };
+            let is_drawn =
+                |&(row, class): &(u32, u32)| sampling.picks(chunk.start + u64::from(row), class);
             let (rows, classes): (Vec<_>, Vec<_>) =
                 (0..).zip(self.classes_of(&chunk)?).filter(is_drawn).unzip();
             Ok((classes, self.encode(&Chunk::new(chunk.take_rows(rows)?, 0))?))

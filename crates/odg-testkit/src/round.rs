@@ -32,7 +32,8 @@ pub(crate) fn check_rounds<F: Float, T: PartialEq + Debug>(
         let class = data.sizes.len() as u32 - 1;
         let look_at = |whole_ids: &[RowId], footprint| -> Checked<(T, Vec<RowId>)> {
             let sample = whole.select(whole_ids);
-            let all_rows = Population::new(sample.matrix()?.into(), &sample.classes, &[], context)?;
+            let all_rows =
+                Population::new(sample.matrix()?.into(), &sample.classes, None, context)?;
             let minority = sample.rows_where(|other| other == class);
             let scene = Scene::new(all_rows, &minority, clusterer, Seed(data.seed))?;
             let seen = observe(&Round { scene: &scene, budget, whole_ids })?;

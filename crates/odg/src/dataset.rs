@@ -1,4 +1,6 @@
-use odg_core::{Attribute, Error, Float, Matrix, Ranges, Result};
+use std::sync::Arc;
+
+use odg_core::{Attribute, Domain, Error, Float, Matrix, OneHotGroups, Ranges, Result};
 
 /// Finite rows, each with a class number.
 #[derive(Debug, Clone, fieldwork::Fieldwork)]
@@ -17,7 +19,7 @@ pub struct Dataset<'a, F> {
     #[field(skip)]
     pub(crate) names: Vec<String>,
     #[field(skip)]
-    pub(crate) attributes: Vec<Attribute>,
+    pub(crate) domain: Option<Arc<dyn Domain<F>>>,
 }
 
 impl<'a, F: Float> Dataset<'a, F> {
@@ -35,7 +37,7 @@ impl<'a, F: Float> Dataset<'a, F> {
         classes.chunk_by(u32::eq).for_each(|run| sizes[run[0] as usize] += run.len());
         let names = (0..count).map(|class| class.to_string()).collect();
         let ranges = Ranges::of(matrix)?;
-        Ok(Self { matrix, classes, ranges, sizes, names, attributes: Vec::new() })
+        Ok(Self { matrix, classes, ranges, sizes, names, domain: None })
     }
 
     pub(crate) fn count_classes(classes: &[u32]) -> Result<usize> {
@@ -52,9 +54,16 @@ impl<'a, F: Float> Dataset<'a, F> {
         Ok(self)
     }
 
-    /// Says which columns encode which attribute of a table. Otherwise each column is a number.
-    pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
-        Self { attributes, ..self }
+    /// Says what a row may be. With `None`, as at first, each column is a free number.
+    pub fn with_domain(self, domain: Option<Arc<dyn Domain<F>>>) -> Result<Self> {
+        let columns = self.matrix.columns();
+        domain.iter().try_for_each(|domain| Attribute::check(domain.attributes(), columns))?;
+        Ok(Self { domain, ..self })
+    }
+
+    /// Keeps any one-hot groups among the columns valid. They take the place of another domain.
+    pub fn with_one_hot_groups(self) -> Self {
+        Self { domain: OneHotGroups::find(self.matrix).map(|groups| Arc::new(groups) as _), ..self }
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.

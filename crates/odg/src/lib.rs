@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod buffer;
+mod clearance;
 mod dataset;
 mod draft;
 mod method;
@@ -28,9 +29,9 @@ pub use odg_allocate::{self as allocate, AllocationPolicy};
 pub use odg_clean::{self as clean, MajorityCleaner};
 pub use odg_cluster::{self as cluster, Clusterer, Role};
 pub use odg_core::{
-    Attribute, Catalogue, Control, Declared, Donation, Error, Fallback, Float, Footprint, Kind,
-    KindOf, Matrix, Metric, Part, PartInfo, Points, Progress, Ranges, Result, Rng, RowId, Scaling,
-    Seed, Space, Spec, Value, apportion, choice, param, part,
+    Attribute, Catalogue, Control, Copied, Declared, Domain, Error, Fallback, Float, Footprint,
+    Kind, KindOf, Lineage, Matrix, Metric, OneHotGroups, Part, PartInfo, Points, Progress, Ranges,
+    Result, Rng, RowId, Scaling, Seed, Space, Spec, Value, apportion, choice, param, part,
 };
 pub use odg_generate::{self as generate, SampleGenerator};
 pub use odg_neighbors::{self as neighbors, NeighborIndex};

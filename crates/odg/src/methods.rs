@@ -98,7 +98,7 @@ pub fn smote<F: Float>(k: usize) -> Result<Oversampler<F>> {
 }
 
 /// SMOTE-NC (Chawla, Bowyer, Hall and Kegelmeyer, 2002): SMOTE, with each category of a new row the
-/// most frequent among its parent's neighbours. A [`Dataset`](crate::Dataset)'s attributes say which
+/// most frequent among its parent's neighbours. A [`Dataset`](crate::Dataset)'s domain says which
 /// columns are categories.
 pub fn smotenc<F: Float>(k: usize) -> Result<Oversampler<F>> {
     Ok(Oversampler::new(Evenly, VotedSegment::default().k(k)?))

@@ -8,6 +8,7 @@ use odg_generate::{SampleGenerator, Segment};
 use odg_neighbors::NeighborIndex;
 use odg_scene::{Population, Scene};
 
+use crate::clearance::Clearance;
 use crate::{Draft, Effect, Geometry, Job, Scheme, Step, Streamed};
 
 part! {
@@ -127,19 +128,23 @@ impl<F: Float> Step<F> for Oversampler<F> {
         let total = budgets.iter().copied().fold(0, usize::saturating_add);
         draft.reserve(total)?;
         let advance = job.context.control.stage("drawing", total);
+        let mut clearance = Clearance::new();
 
         for turn in self.scheme.turns(&sizes, &budgets) {
             let rows = turn.iter().map(|&class| budgets[class]).sum();
-            let outcomes = draft.append_finite(rows, |view, mut values, mut new| {
+            let outcomes = draft.append_valid(rows, |view, mut values, mut new| {
                 let Some(&first) = turn.first() else { return Ok(Vec::new()) };
                 let sampled = self.scheme.sampled_rows(view, &sizes, first, job.seed);
+                if sampled.is_some() {
+                    clearance.suspects = None;
+                }
                 let select = |ids| Points::select(view.points.matrix(), ids);
                 let rows = sampled.as_deref().map_or(Ok(view.points), select)?;
                 let shared = match &self.clusterer {
                     Some(own) => own.shared(rows, job.context, job.seed.named("cluster"))?,
                     None => None,
                 };
-                let population = Population::new(rows, view.classes, view.attributes, job.context)?;
+                let population = Population::new(rows, view.classes, view.domain, job.context)?;
                 let run = |&class: &usize| {
                     let (members, budget) = (&view.members[class][..], budgets[class]);
                     let scene =
@@ -152,9 +157,9 @@ impl<F: Float> Step<F> for Oversampler<F> {
                 };
                 turn.iter().map(run).collect::<Result<Vec<_>>>()
             })?;
-            outcomes.into_iter().try_for_each(|outcome| outcome.record(draft))?;
+            outcomes.into_iter().try_for_each(|outcome| outcome.record(draft, &mut clearance))?;
         }
-        Ok(())
+        clearance.close(draft, job.context, job.seed)
     }
 
     fn geometry(&self) -> Geometry<F> {

@@ -1,9 +1,9 @@
 use odg_cluster::Role;
-use odg_core::parallel::Flags;
-use odg_core::{Donation, Error, Float, Matrix, Result, RowId};
+use odg_core::{Control, Error, Float, Matrix, Result, RowId};
 
 use crate::buffer::reserve_rows;
 use crate::rows::{compact, copy_without, without};
+use crate::spheres::enclosed;
 use crate::{Dataset, Report, SphereSet};
 
 odg_core::choice! {
@@ -57,6 +57,8 @@ pub struct Patch<F> {
     /// The new values of the [moved](Self::moved) rows, row after row.
     pub(crate) moved_values: Vec<F>,
     #[field(skip)]
+    pub(crate) moved_classes: Vec<u32>,
+    #[field(skip)]
     pub(crate) new: Vec<NewRow>,
     /// Room for the input rows, then the new rows, which are drawn where they will stay. Empty if
     /// nothing needed it.
@@ -69,8 +71,6 @@ pub struct Patch<F> {
     pub(crate) spheres: Vec<SphereSet<F>>,
     /// The role of each input row that was clustered, round after round.
     pub(crate) roles: Vec<(RowId, Role)>,
-    /// The rows whose attribute values were copied to new rows, as by a vote on categories.
-    pub(crate) donations: Vec<Donation>,
     /// Counts, values chosen from the data, and fallbacks.
     pub(crate) report: Report,
 }
@@ -112,13 +112,12 @@ impl<F: Float> Patch<F> {
         kept.chain(self.new.iter().map(drawn))
     }
 
-    /// How many moved rows are put back inside a sphere if their values become `rounded`.
-    pub fn count_put_back(&self, rounded: Matrix<'_, F>) -> Result<usize> {
-        Error::check_length("rounded values", self.moved_values.len(), rounded.values().len())?;
-        let exact = Matrix::new(&self.moved_values, self.columns)?;
-        let flags = Flags::new(self.moved.len());
-        self.spheres.iter().try_for_each(|spheres| spheres.flag_entries(exact, rounded, &flags))?;
-        Ok(flags.positions().count())
+    /// Searches for the moved rows that are inside a sphere of another class, and counts them.
+    /// [`Push`](crate::clean::Push) leaves none.
+    pub fn count_put_back(&self) -> Result<usize> {
+        let rows = Matrix::new(&self.moved_values, self.columns)?.into();
+        let class_of = |row: usize| self.moved_classes[row];
+        Ok(enclosed(&self.spheres, rows, class_of, &Control::default())?.len())
     }
 
     /// The whole output, row after row, given the data that this is a patch of.

@@ -12,6 +12,10 @@ pub struct Report {
     pub classes: Vec<ClassReport>,
     /// Each oversampling round, and each class that a step had to treat specially.
     pub rounds: Vec<RoundReport>,
+    /// The surviving input rows that end inside a sphere of another class which a cleaner was to
+    /// empty: those with no valid way out, and those that [`Sampling`](crate::Scheme::Sampling)
+    /// left out of that class's round.
+    pub enclosed: usize,
 }
 
 /// What happened to one class.
@@ -107,6 +111,13 @@ impl fmt::Display for Report {
         for ClassReport { class, before, after, new, moved, removed } in &self.classes {
             write!(f, "\n{class:width$}")?;
             write!(f, " {before:>10} {after:>10} {new:>10} {moved:>10} {removed:>10}")?;
+        }
+        if self.enclosed > 0 {
+            write!(
+                f,
+                "\nnote: {} of the input rows end inside another class's sphere",
+                self.enclosed
+            )?;
         }
         self.warnings().iter().try_for_each(|warning| write!(f, "\nnote: {warning}"))
     }

@@ -138,7 +138,7 @@ impl<F: Float> Resampler<F> {
         footprints.fold(Footprint::NOTHING, Footprint::and)
     }
 
-    /// Balances the classes.
+    /// Balances the classes. One-hot groups among the columns stay valid.
     pub fn resample<L: Ord + Clone + Debug + Send + Sync>(
         &self,
         rows: impl AsRows<F>,
@@ -159,8 +159,8 @@ impl<F: Float> Resampler<F> {
             let classes = Classes::of(labels);
             let names: Vec<String> =
                 classes.labels.iter().map(|label| format!("{label:?}")).collect();
-            let data =
-                Dataset::new(Matrix::new(&values, columns)?, &classes.numbers)?.with_names(&names);
+            let data = Dataset::new(Matrix::new(&values, columns)?, &classes.numbers)?;
+            let data = data.with_names(&names).with_one_hot_groups();
             Resampled::new(self.run(&data, &target.numbered(&classes.labels)?)?, &data, labels)
         })
     }
@@ -175,12 +175,12 @@ impl<F: Float> Resampler<F> {
         let mut draft = Draft::new(data);
         for (position, stage) in self.stages.iter().enumerate() {
             self.control.check()?;
-            draft.step = position;
+            (draft.step, draft.seed) = (position, self.step_seed(position));
             let space = stage.geometry.space(&data.ranges);
-            let (context, seed) = (self.context(position, &space), self.step_seed(position));
+            let (context, seed) = (self.context(position, &space), draft.seed);
             stage.step.apply(&mut draft, &Job { target, context, seed })?;
         }
-        Ok(draft.finish())
+        draft.finish(&self.control)
     }
 
     pub(crate) fn context<'a>(&'a self, position: usize, space: &'a Space) -> Context<'a, F> {

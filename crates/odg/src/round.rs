@@ -2,10 +2,11 @@
 
 use odg_clean::Edits;
 use odg_cluster::Role;
-use odg_core::{Donation, Error, Float, Result, RowId, parallel};
+use odg_core::{Error, Float, Result, RowId, parallel};
 use odg_generate::NewRows;
 use odg_scene::Scene;
 
+use crate::clearance::{Clearance, Cleared};
 use crate::{Draft, NewRow, Oversampler, RoundReport, SphereSet};
 
 /// A round that is ready to draw.
@@ -20,7 +21,7 @@ pub(crate) struct Outcome<F> {
     edits: Edits<F>,
     spheres: Vec<SphereSet<F>>,
     roles: Vec<(RowId, Role)>,
-    donations: Vec<Donation>,
+    cleared: Option<Cleared<F>>,
     report: RoundReport,
 }
 
@@ -52,6 +53,8 @@ impl<F: Float> Oversampler<F> {
                 "edited a row that is no majority row, or gave one a value that is not finite";
             return Err(Error::part(self.cleaner.spec().name, problem));
         }
+        let cleared = |reach| Cleared::new(scene, class, reach, &edits);
+        let cleared = self.cleaner.clears().map(cleared).transpose()?;
 
         let rows = NewRows::prepare(&*self.generator, scene, &counts)?;
         let mut report = RoundReport::from(scene.notes());
@@ -64,8 +67,7 @@ impl<F: Float> Oversampler<F> {
         }
         let used = scene.spheres_used();
         let spheres = used.iter().map(|spheres| SphereSet::new(scene, class, spheres)).collect();
-        let donations = scene.take_donations();
-        Ok((Round { class, rows }, Outcome { class, edits, spheres, roles, donations, report }))
+        Ok((Round { class, rows }, Outcome { class, edits, spheres, roles, cleared, report }))
     }
 }
 
@@ -94,11 +96,11 @@ impl<F: Float> Round<'_, F> {
 }
 
 impl<F: Float> Outcome<F> {
-    pub fn record(self, draft: &mut Draft<'_, F>) -> Result<()> {
+    pub fn record(self, draft: &mut Draft<'_, F>, clearance: &mut Clearance<F>) -> Result<()> {
         draft.report(self.class as usize, self.report);
         self.spheres.into_iter().for_each(|spheres| draft.add_spheres(spheres));
         draft.add_roles(self.roles);
-        draft.add_donations(self.donations)?;
+        clearance.extend(self.cleared);
         draft.edit(self.edits)
     }
 }

@@ -180,13 +180,14 @@ fn the_summed_push_can_end_inside_a_sphere_and_the_push_walks_on() {
 }
 
 #[test]
-fn rows_that_rounding_puts_back_are_counted() {
-    // Both spheres have the radius 0.7, so the rows move to 0.7 and 9.3.
-    let sample = by_class(&[&[[0.4], [9.6], [50.0]], &[[0.0], [10.0]]]);
+fn rows_that_the_summed_push_puts_back_are_counted() {
+    let sample = by_class(&[&[[0.5], [50.0], [60.0]], &[[0.0], [1.6]]]);
     let data = Dataset::new(sample.matrix().unwrap(), &sample.classes).unwrap();
-    let patch = method("ccr energy=1 scaling=none").apply(&data, &Target::balanced()).unwrap();
-    let put_back = |rounded: [f64; 2]| patch.count_put_back(Matrix::new(&rounded, 1).unwrap());
-    assert_eq!([[1.0, 9.0], [0.5, 9.0], [0.5, 9.5]].map(put_back), [Ok(0), Ok(1), Ok(2)]);
+    let put_back = |cleaner| {
+        let resampler = method(&format!("ccr energy=1 scaling=none cleaner={cleaner}"));
+        resampler.apply(&data, &Target::balanced()).unwrap().count_put_back()
+    };
+    assert_eq!(["summed-push", "push"].map(put_back), [Ok(1), Ok(0)]);
 }
 
 #[test]

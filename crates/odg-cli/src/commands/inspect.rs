@@ -1,5 +1,5 @@
 use anyhow::Context;
-use odg_table::{Class, Column, Layout, Roles, Typing};
+use odg_table::{Class, Column, Layout, Roles, RuleList, Typing, stream};
 use serde_json::json;
 
 use crate::input::Input;
@@ -11,7 +11,10 @@ Examples:
   odg inspect data.csv
   odg inspect wine.data --label 1 --json";
 
-/// Show how each column is read, and each class's core, border and noise rows
+/// The text lists this many rules of each kind, and the JSON all.
+const RULES_SHOWN: usize = 12;
+
+/// Show how each column is read, each class's core, border and noise rows, and the table's rules
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -26,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let (typing, roles) = progress::show(|control| {
+        let (typing, roles, rules) = progress::show(|control| {
             let (input, budget) = (&self.input, self.memory.budget()?);
             let data = input.load_within(input.open()?, budget, control)?;
             let (typing, chunks): (_, Box<dyn Iterator<Item = _> + Send>) = match &data {
@@ -44,13 +47,19 @@ impl Args {
             let roles = budget.confine(typing.thread_bytes(), || {
                 typing.roles(chunks, budget.0 / 2, control).with_context(|| input.name())
             })?;
-            anyhow::Ok((typing, roles))
+            let rules = budget.confine(typing.thread_bytes(), || {
+                let in_passes = || stream::rules(|| input.reader(), &typing, control);
+                let rules = data.as_ref().map_or_else(in_passes, |data| data.rules(control));
+                rules.with_context(|| input.name())
+            })?;
+            anyhow::Ok((typing, roles, rules))
         })?;
-        print::out(if self.json { as_json(&typing, &roles) } else { as_text(&typing, &roles) })
+        let format = if self.json { as_json } else { as_text };
+        print::out(format(&typing, &roles, &rules))
     }
 }
 
-fn as_json(typing: &Typing, roles: &[Roles]) -> String {
+fn as_json(typing: &Typing, roles: &[Roles], rules: &RuleList) -> String {
     let class = |(class, roles): (&Class, &Roles)| {
         let Roles { core, border, noise, clusters } = roles;
         json!({
@@ -65,12 +74,14 @@ fn as_json(typing: &Typing, roles: &[Roles]) -> String {
         "text": layout.map(|text| json!({ "separator": char::from(text.separator), "header": text.named })),
         "columns": typing.columns(),
         "classes": Vec::from_iter(typing.classes().iter().zip(roles).map(class)),
+        "rules": rules.rules,
+        "rules_learnt_from": rules.rows,
         "remarks": typing.remarks(),
     });
     format!("{summary:#}")
 }
 
-fn as_text(typing: &Typing, roles: &[Roles]) -> String {
+fn as_text(typing: &Typing, roles: &[Roles], rules: &RuleList) -> String {
     let titled = |titles: &[&str], rows: &mut dyn Iterator<Item = Vec<String>>| {
         Vec::from_iter([titles.iter().map(|&title| title.into()).collect()].into_iter().chain(rows))
     };
@@ -80,13 +91,33 @@ fn as_text(typing: &Typing, roles: &[Roles]) -> String {
     let classes = titled(&["class", "rows", "core", "border", "noise", "clusters", ""], &mut rows);
     let layout = typing.header().layout.as_ref().map_or(String::new(), describe);
     format!(
-        "{}, {} columns{layout}\n\n{}\n{}\n{}",
+        "{}, {} columns{layout}\n\n{}\n{}\n{}{}",
         odg_table::describe(typing.rows(), typing.label_name().unwrap_or_default()),
         typing.columns().len(),
         print::grid(&columns, &[0, 3]),
         print::grid(&classes, &[1, 2, 3, 4, 5]),
+        list(rules, typing.rows()),
         print::notes(typing.remarks()),
     )
+}
+
+fn list(RuleList { rows, rules, .. }: &RuleList, all_rows: u64) -> String {
+    if rules.is_empty() {
+        return String::new();
+    }
+    let sample =
+        ((*rows as u64) < all_rows).then(|| format!(", learnt from a sample of {rows} rows"));
+    let mut text = format!("rules that new rows obey{}:\n", sample.unwrap_or_default());
+    for kind in rules.chunk_by(|a, b| a.kind == b.kind) {
+        text.extend(kind.iter().take(RULES_SHOWN).map(|rule| format!("  {}\n", rule.text)));
+        if kind.len() > RULES_SHOWN {
+            text += &format!(
+                "  and {} more like these, which --json lists\n",
+                kind.len() - RULES_SHOWN
+            );
+        }
+    }
+    text + "\n"
 }
 
 fn describe(layout: &Layout) -> String {

@@ -4,7 +4,7 @@ use anyhow::Context;
 use clap::ValueHint;
 use odg::Control;
 use odg_eval::stats::Spread;
-use odg_eval::{Comparison, Data, Method, Metric, Results, Splitter, Sweep, classifier};
+use odg_eval::{Comparison, Data, Method, Metric, Results, Splitter, Sweep, Validity, classifier};
 use odg_table::{Options, Table};
 use serde_json::{Map, Value};
 
@@ -127,7 +127,8 @@ impl Args {
         let table =
             Table::read(self.folder.join(set.file))?.labelled(&options, &Control::default())?;
         Ok(Loaded {
-            data: study::data(&table)?,
+            // The paper's models learn from the points as they were drawn.
+            data: study::data(&table)?.with_validity(Validity::Unconstrained),
             about: About::new(set.name().into(), table.typing()),
         })
     }

@@ -8,7 +8,7 @@ use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use odg::param::Choice;
 use odg::{Control, Registry, Target, Value};
-use odg_eval::{Data, Feature, Method, Metric};
+use odg_eval::{Data, Feature, Method, Metric, Validity};
 use odg_table::{Labelled, Table, Typing};
 
 use crate::exit::usage;
@@ -193,5 +193,7 @@ fn too_large(input: &Input, budget: Budget) -> String {
 }
 
 pub fn data(table: &Labelled) -> anyhow::Result<Data> {
-    Ok(Data::new(table.features()?, table.classes().to_vec(), table.typing().class_names())?)
+    let (typing, classes) = (table.typing(), table.classes().to_vec());
+    let validity = if typing.learns_rules() { Validity::Rules } else { Validity::Types };
+    Ok(Data::new(table.features()?, classes, typing.class_names())?.with_validity(validity))
 }

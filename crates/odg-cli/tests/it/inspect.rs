@@ -23,6 +23,26 @@ fn columns_and_roles_are_shown() {
 }
 
 #[test]
+fn rules_are_listed_unless_they_are_off() {
+    let folder = Folder::with_table(200, 4);
+    assert!(folder.run("inspect in.csv").contains("obey:\n  income has at most 3 decimals\n"));
+    let rule = json!({ "kind": "precision", "columns": ["income"], "text": "income has at most 3 decimals" });
+    assert_eq!(folder.json("inspect in.csv --json")["rules"], json!([rule]));
+    assert!(!folder.run("inspect in.csv --no-rules").contains("obey"));
+
+    let longest = |flags: &str| {
+        folder.run(&format!("resample in.csv -o out.csv {flags}"));
+        folder
+            .read("out.csv")
+            .lines()
+            .filter_map(|line| Some(line.split(['.', ',']).nth(2)?.len()))
+            .skip(1)
+            .max()
+    };
+    assert!(longest("") == Some(3) && longest("--no-rules") > Some(9));
+}
+
+#[test]
 fn completions_know_the_methods() {
     assert!(Folder::with_table(0, 2).run("completions bash").contains("smotenc"));
 }

@@ -4,7 +4,7 @@ use odg::{Dataset, Recipe, Target};
 use odg_core::{Matrix, Result, Seed};
 use odg_eval::{
     Classifier, Comparison, Data, Feature, Features, Method, Metric, Probabilities, Splitter,
-    Standings, Task, Tuner, classifier,
+    Standings, Task, Tuner, Validity, classifier,
 };
 
 use crate::samples::{rows, table};
@@ -87,7 +87,7 @@ fn test_rows_shape_nothing_that_is_trained_on() {
 }
 
 #[test]
-fn smotenc_trains_on_whole_categories_where_smote_blends_them() {
+fn models_train_on_whole_categories_unless_rows_are_unconstrained() {
     let (values, classes) = rows(&[60, 20], 1.0, 0);
     let flag = |level| Feature::Number((0..80).map(|row| f64::from(row % 2 == level)).collect());
     let numbers = Feature::Number(values.iter().step_by(3).copied().collect());
@@ -96,7 +96,8 @@ fn smotenc_trains_on_whole_categories_where_smote_blends_them() {
     let features = Features::new(columns.map(|column| ("x".to_owned(), column))).unwrap();
     let features = features.with_one_hot_groups(std::iter::once(2..4).collect());
     let data = Data::new(features, classes, vec!["a".into(), "b".into()]).unwrap();
-    let blends = |name| {
+    let blends = |name, validity| {
+        let data = data.clone().with_validity(validity);
         let spy = Arc::new(Spy::default());
         let (methods, classifiers) = (vec![Method::named(name).unwrap()], vec![spy.clone() as _]);
         Comparison { methods, classifiers, ..Comparison::default() }.run(&data).unwrap();
@@ -104,6 +105,39 @@ fn smotenc_trains_on_whole_categories_where_smote_blends_them() {
         let cells = seen.chunks(6).flat_map(|row| &row[1..]);
         cells.filter(|&&bits| f64::from_bits(bits).fract() != 0.0).count()
     };
-    assert_eq!((blends("smotenc"), blends("smoten")), (0, 0));
-    assert!(blends("smote") > 0);
+    for name in ["smotenc", "smoten", "smote", "odg", "ccr", "smote-enn", "cluster-centroids"] {
+        assert_eq!(
+            [blends(name, Validity::Rules), blends(name, Validity::Types)],
+            [0, 0],
+            "{name}"
+        );
+    }
+    assert!(blends("smote", Validity::Unconstrained) > 0);
+}
+
+#[test]
+fn rules_are_learnt_from_the_training_rows_alone() {
+    let classes = Vec::from_iter((0..200).map(|row| u32::from(row % 5 == 0)));
+    let splitter = Splitter::hold_out(0.25).unwrap();
+    let split = &splitter.split(&classes, None, Seed(0).named("split")).unwrap()[0];
+    let are_tens = |is_test_odd: bool| {
+        // The range is 1,000 wide, so the scaled values are hundredths.
+        let mut values = Vec::from_iter((0..200).map(|row| f64::from(row * 37 % 101) * 10.0));
+        split.train()[1..3]
+            .iter()
+            .zip([0.0, 1000.0])
+            .for_each(|(&row, end)| values[row as usize] = end);
+        let odd_rows = if is_test_odd { split.test() } else { &split.train()[3..] };
+        odd_rows.iter().for_each(|&row| values[row as usize] = f64::from(1 + row * 3));
+        let features = Features::new([("x".to_owned(), Feature::Number(values))]).unwrap();
+        let data = Data::new(features, classes.clone(), vec!["a".into(), "b".into()]).unwrap();
+        let spy = Arc::new(Spy::default());
+        let (methods, classifiers) = (vec![Method::named("rose").unwrap()], vec![spy.clone() as _]);
+        Comparison { methods, classifiers, splitter, ..Comparison::default() }.run(&data).unwrap();
+        let seen = spy.0.lock().unwrap().iter().max_by_key(|rows| rows.len()).unwrap().clone();
+        assert_eq!(seen.len(), 240);
+        let hundredths = seen[150..].iter().map(|&bits| f64::from_bits(bits) * 100.0);
+        hundredths.map(|value| (value - value.round()).abs()).fold(0.0, f64::max) < 1e-9
+    };
+    assert_eq!([are_tens(true), are_tens(false)], [true, false]);
 }

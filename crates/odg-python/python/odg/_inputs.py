@@ -46,7 +46,7 @@ class Input(ABC):
     def select(self, request: Request, labels: Labels) -> tuple[Any, History]:
         """Runs a method that only picks rows, without showing it the features."""
         _, found = _core.resample_matrix(
-            request, np.zeros((self.rows, 1), np.float32), labels.numbers
+            request, np.zeros((self.rows, 1), np.float32), labels.numbers, rules=False
         )
         history = History(self.rows, **found)
         return history.carry(self.X), history
@@ -118,7 +118,7 @@ class ArrayInput(ColumnInput):
             return super().resample(request, labels, reading)
         dtype = self.array.dtype
         matrix = np.require(self.array, np.float32 if dtype.itemsize <= 4 else np.float64, "A")
-        rows, found = _core.resample_matrix(request, matrix, labels.numbers)
+        rows, found = _core.resample_matrix(request, matrix, labels.numbers, reading.rules)
         history = History(self.rows, **found)
         if dtype.itemsize > rows.itemsize:
             # Extended precision was rounded on the way in.

@@ -29,7 +29,8 @@ class Reading:
     numeric: list[int] = field(default_factory=list)
     untyped: list[int] = field(default_factory=list)
     """Text that has no type of its own, and so is read like that of a file."""
+    rules: bool = True
 
     @property
     def is_plain(self) -> bool:
-        return self == Reading([], [])
+        return self == Reading([], [], rules=self.rules)

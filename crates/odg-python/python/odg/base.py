@@ -74,6 +74,9 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
         Columns that hold amounts or dates, even if they look like codes or are stored as text.
     ignore : list of str or int, default=None
         Columns that are no features, such as weights and groups. A new row has its parent's cells.
+    rules : bool, default=True
+        Whether new rows obey the rules that a table's real rows obey, such as a precision, an order
+        or a sum. In an array of floats, the only rule is that one-hot groups stay valid.
     n_jobs : int, default=None
         The number of threads. None uses every core, up to ``OMP_NUM_THREADS`` if that is set. The
         result does not depend on it.
@@ -94,6 +97,7 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     categorical: Columns = None
     numeric: Columns = None
     ignore: Columns = None
+    rules: bool = True
     n_jobs: int | None = None
 
     _method: ClassVar[str]
@@ -296,7 +300,9 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):
     def _reading(self, names: Sequence[Any]) -> Reading:
         named: dict[str, Any]
         named = {name: positions(name, getattr(self, name), names) for name in COLUMN_PARAMETERS}
-        return Reading(**named)
+        if not isinstance(self.rules, bool | np.bool_):
+            raise _params.refuse("rules", "True or False", self.rules)
+        return Reading(**named, rules=bool(self.rules))
 
     def _ignores_features(self) -> bool:
         """Whether the result depends on the labels alone, so that ``X`` may hold anything."""

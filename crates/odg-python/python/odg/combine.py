@@ -59,7 +59,7 @@ class _Chain(RandomSampler):
 
     def _reading(self, names: Sequence[Any]) -> Reading:
         members = self._smote(), self._filter()
-        agreed = {name: self._agreed(name, *members) for name in COLUMN_PARAMETERS}
+        agreed = {name: self._agreed(name, *members) for name in (*COLUMN_PARAMETERS, "rules")}
         return replace(self._smote(), **agreed)._reading(names)
 
     def _agreed(self, name: str, *members: BaseSampler) -> Any:

@@ -79,8 +79,6 @@ def resample(
     report, fallbacks = execution.report()
     sampler.__dict__.pop("_history", None)
     sampler._record(goal, counted, json.loads(strip_sentinel(report)))
-    # Not known yet: moved rows are rounded only when a Spark action reads them.
-    del sampler.report_["put_back"]
     doubts = [] if sampler._ignores_features() else layout.vector_warnings(asked)
     warn_of([*doubts, *map(strip_sentinel, fallbacks)])
     return table.output(known, execution.blocks())

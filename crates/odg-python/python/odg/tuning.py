@@ -52,6 +52,7 @@ class TuningSettings:
     scaling: str | None
     budget: int | None
     outer_folds: int | None
+    rules: bool
     seed: int
     threads: int
 
@@ -173,7 +174,7 @@ class Tuned(Delegating, RandomSampler):
         return self.best_sampler_._recipe()
 
     def _sampler(self, recipe: _core.Recipe, random_state: Any) -> Sampler:
-        shared = {name: getattr(self, name) for name in (*COLUMN_PARAMETERS, "n_jobs")}
+        shared = {name: getattr(self, name) for name in (*COLUMN_PARAMETERS, "rules", "n_jobs")}
         return Sampler(recipe.to_toml(), random_state=random_state, **shared)
 
     def _tune(
@@ -225,6 +226,7 @@ class Tuned(Delegating, RandomSampler):
             scaling=None if self.scaling == "auto" else str(self.scaling),
             budget=self.budget,
             outer_folds=self.outer_folds,
+            rules=bool(self.rules),
             seed=_params.seed(self.random_state),
             threads=_params.threads(self.n_jobs),
         )
@@ -258,7 +260,7 @@ def _method(candidate: object) -> tuple[str, _core.Recipe | None]:
             f"`categorical` is the same for all candidates, so {candidate} cannot set it"
         )
     candidate._refuse_override("tuning")
-    for name in ("sampling_strategy", *COLUMN_PARAMETERS):
+    for name in ("sampling_strategy", "rules", *COLUMN_PARAMETERS):
         if repr(getattr(candidate, name)) != repr(getattr(BaseSampler, name)):
             raise ValueError(
                 f"`{name}` is the same for all candidates, so {candidate} cannot set it"

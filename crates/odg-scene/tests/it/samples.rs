@@ -41,9 +41,11 @@ fn attributes_must_cover_the_columns_in_order() -> Result<(), Error> {
     let rows = Matrix::new(&[0.0; 6], 3)?;
     let (space, control) = (Space::fit(rows, Scaling::None, Metric::L1)?, Control::default());
     let context = Context { space: &space, index: &odg::neighbors::Auto, control: &control };
-    for (spans, is_valid) in [([0..1, 1..3], true), ([0..1, 1..4], false), ([1..3, 0..1], false)] {
-        let all = spans.map(|columns| Attribute { columns, is_nominal: true, imputed: Vec::new() });
-        assert_eq!(Population::new(rows.into(), &[0, 1], &all, context).is_ok(), is_valid);
+    for (columns, is_valid) in [(3, true), (2, false), (4, false)] {
+        let domain = odg::OneHotGroups::new(columns, &[0..1, 1..3]);
+        assert_eq!(Population::new(rows.into(), &[0, 1], Some(&domain), context).is_ok(), is_valid);
     }
+    let swapped = [1..3, 0..1].map(|columns| Attribute { columns, is_nominal: true });
+    assert!(Attribute::check(&swapped, 3).is_err());
     Ok(())
 }

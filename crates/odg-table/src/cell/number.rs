@@ -1,5 +1,7 @@
 //! Numbers as people write them: `1234.5`, `1.234,5`, `$1,234.50`, `12 %`, `(44.69)`.
 
+use serde::{Deserialize, Serialize};
+
 use super::Style;
 
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
@@ -15,6 +17,47 @@ pub(crate) enum Mark {
 impl Mark {
     fn decimal_and_group(self) -> (char, char) {
         if self == Self::Point { ('.', ',') } else { (',', '.') }
+    }
+}
+
+/// How many digits some cells have after the decimal mark.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Decimals {
+    #[default]
+    NoCells,
+    Always(usize),
+    Varying,
+}
+
+impl Decimals {
+    pub fn of<'a>(mut cells: impl Iterator<Item = &'a str>, mark: Mark) -> Self {
+        let mark = mark.decimal_and_group().0 as u8;
+        let count = |cell: &str| {
+            let digits = cell.bytes().rev().skip_while(|byte| !byte.is_ascii_digit());
+            let mut digits = digits.enumerate().skip_while(|(_, byte)| byte.is_ascii_digit());
+            digits.next().filter(|&(_, byte)| byte == mark).map_or(0, |(count, _)| count)
+        };
+        match cells.next().map(count) {
+            None => Self::NoCells,
+            Some(first) if first > 1 && cells.all(|cell| count(cell) == first) => {
+                Self::Always(first)
+            }
+            // One decimal or none needs no padding.
+            Some(_) => Self::Varying,
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        *self = match (*self, other) {
+            (Self::NoCells, only) | (only, Self::NoCells) => only,
+            (own, other) => {
+                if own == other {
+                    own
+                } else {
+                    Self::Varying
+                }
+            }
+        };
     }
 }
 
@@ -97,8 +140,9 @@ fn is_grouped(whole: &str, group: char) -> bool {
     parts.next().is_some_and(leads) && parts.all(|part| part.len() == 3 && is_digits(part))
 }
 
-/// Appends `plain`, a number as Rust prints it, with the given mark and style.
-pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, out: &mut String) {
+/// Appends `plain`, a number as Rust prints it, with the given mark and style. Zeros fill it up to
+/// `decimals`.
+pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, decimals: usize, out: &mut String) {
     let digits = plain.trim_start_matches('-');
     out.push_str(&plain[..plain.len() - digits.len()]);
     out.extend(style.prefix);
@@ -108,6 +152,9 @@ pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, out: &mut String) {
         out.push(digit);
     }
     out.extend(rest.chars().map(|c| if c == '.' { mark.decimal_and_group().0 } else { c }));
+    if rest.starts_with('.') && !rest.contains('e') {
+        out.extend(std::iter::repeat_n('0', decimals.saturating_sub(rest.len() - 1)));
+    }
     if let Some((unit, spaced)) = style.suffix {
         out.extend(spaced.then_some(' '));
         out.push(unit);

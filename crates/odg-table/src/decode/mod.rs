@@ -1,18 +1,17 @@
-//! From points in the matrix back to rows of valid cells.
+//! From points in the matrix back to rows of cells.
 
 pub(crate) mod edit;
 mod pool;
 
-use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, UInt32Array};
+use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 use arrow_cast::{CastOptions, cast, cast_with_options};
-use arrow_select::take::take;
 use foldhash::HashMap;
 use odg::Origin;
-use odg::stream::{Drawn, Plan};
-use odg_core::{Error as CoreError, Matrix, Seed};
+use odg::stream::Drawn;
+use odg_core::{Error as CoreError, Matrix};
 use odg_encode::Features;
 
-use self::pool::{Lineage, Pool};
+use self::pool::{Parents, Pool};
 use crate::cell::text::is_text;
 use crate::declared::Purpose;
 use crate::piece::{Cells, Piece};
@@ -24,50 +23,17 @@ pub(crate) struct RowDecoder {
     pool: Pool,
     /// For an input row, its position in the pool and its class.
     members: HashMap<u64, (u32, u32)>,
-    seed: Seed,
 }
 
 impl RowDecoder {
     /// `members` has the position in the input and the class of each row of `cells`.
-    pub fn new(
-        typing: &Typing,
-        cells: RecordBatch,
-        members: &[(u64, u32)],
-        seed: Seed,
-    ) -> Result<Self> {
+    pub fn new(typing: &Typing, cells: RecordBatch, members: &[(u64, u32)]) -> Result<Self> {
         let members = members.iter().zip(0..).map(|(&(row, class), at)| (row, (at, class)));
-        let pool = Pool::new(typing, cells, true)?;
-        Ok(Self { pool, members: members.collect(), seed: seed.named("new cells") })
+        Ok(Self { pool: Pool::new(typing, cells)?, members: members.collect() })
     }
 
     pub fn features(&self) -> &Features {
         &self.pool.features
-    }
-
-    /// A decoder in which each parent's cells are replaced by those of its donors in `plan`.
-    pub fn with_donations(&self, typing: &Typing, plan: &Plan<f64>) -> Result<Self> {
-        let (encoder, batch) = (typing.encoder(), &self.pool.batch);
-        let attributes = encoder.attributes(self.features(), Some(&[]))?;
-        let mut donors = vec![None; attributes.len()];
-        for donation in plan.patch().donations() {
-            let unknown =
-                || CoreError::part("generator", "it donated an attribute that is not there");
-            let donors = donors.get_mut(donation.attribute as usize).ok_or_else(unknown)?;
-            let donors = donors.get_or_insert_with(|| Vec::from_iter(0..batch.num_rows() as u32));
-            if let Some(&(parent, _)) = self.members.get(&plan.number(donation.parent)) {
-                donors[parent as usize] = self.position(typing, plan.number(donation.donor))?;
-            }
-        }
-        let donors = Vec::from_iter(donors.into_iter().map(|rows| rows.map(UInt32Array::from)));
-        let mut columns = batch.columns().to_vec();
-        for ((at, _), span) in typing.feature_columns().zip(encoder.spans()) {
-            let attribute = attributes.partition_point(|other| other.columns.end <= span.start);
-            if let Some(donors) = &donors[attribute] {
-                columns[at] = take(&columns[at], donors, None)?;
-            }
-        }
-        let pool = Pool::new(typing, RecordBatch::try_new(batch.schema(), columns)?, false)?;
-        Ok(Self { pool, members: self.members.clone(), seed: self.seed })
     }
 
     fn position(&self, typing: &Typing, row: u64) -> Result<u32> {
@@ -84,14 +50,14 @@ impl RowDecoder {
             partner: row.partner,
         }));
         let points = Matrix::new(&drawn.values, typing.encoder().width())?;
-        let lineage = |(number, row): (u64, &Provenance)| {
+        let parents = |row: &Provenance| {
             let parent = self.position(typing, row.parent)?;
             let partner = row.partner.and_then(|partner| self.members.get(&partner));
             let partner = partner.filter(|of| of.1 == row.class).map_or(parent, |of| of.0);
-            Ok(Lineage { parent, partner, seed: self.seed.child(number) })
+            Ok(Parents { parent, partner })
         };
-        let lineages = (first..).zip(&provenance).map(lineage).collect::<Result<Vec<_>>>()?;
-        let mut columns = self.pool.columns(typing, &lineages, points)?;
+        let parents = provenance.iter().map(parents).collect::<Result<Vec<_>>>()?;
+        let mut columns = self.pool.columns(typing, &parents, points)?;
         respell_label(typing, &mut columns, &provenance)?;
         renumber(typing, &mut columns, first)?;
         Ok(Piece { cells: Cells::Columns(columns), provenance })

@@ -1,45 +1,44 @@
-//! Turns drawn points into valid rows, with the help of the rows that they were drawn from.
+//! Turns valid rows of the matrix into cells, copying those that an input row already has.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, UInt32Array};
 use arrow_select::{interleave::interleave, take::take};
-use odg_core::{Matrix, Seed};
+use foldhash::HashMap;
+use odg_core::{Error as CoreError, Matrix};
 use odg_encode::{Feature, Features};
 
 use crate::typing::Quantity;
 use crate::{Chunk, Result, Typing};
 
-/// The rows of a [`Pool`] that one point was drawn from.
+/// The rows of a [`Pool`] that one row was drawn from.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Lineage {
+pub(crate) struct Parents {
     pub parent: u32,
     /// The parent again, if there is no partner of the same class.
     pub partner: u32,
-    /// Seeds the random rounding of the row's cells.
-    pub seed: Seed,
 }
 
 /// The input rows that new or moved rows are made from.
 #[derive(Debug)]
 pub(crate) struct Pool {
-    pub batch: RecordBatch,
+    batch: RecordBatch,
     pub features: Features,
+    /// The encoded rows, if some feature is a category.
     matrix: Vec<f64>,
-    /// Whether a new row may take its levels from its partner.
-    partners_donate: bool,
+    /// For each category, the first row with each encoding. Few methods need it.
+    examples: Vec<OnceLock<HashMap<Vec<u8>, u32>>>,
 }
 
 impl Pool {
-    pub fn new(typing: &Typing, batch: RecordBatch, partners_donate: bool) -> Result<Self> {
+    pub fn new(typing: &Typing, batch: RecordBatch) -> Result<Self> {
         let features = typing.features(&Chunk::new(batch.clone(), 0))?;
-        let donates =
-            |(_, column): (_, &crate::Column)| column.kind.is_nominal() || column.missing > 0;
-        let partners_donate = partners_donate && typing.feature_columns().any(donates);
+        let has_categories = typing.feature_columns().any(|(_, column)| column.kind.is_nominal());
         let matrix =
-            if partners_donate { typing.encoder().encode(&features, None)? } else { Vec::new() };
-        Ok(Self { batch, features, matrix, partners_donate })
+            if has_categories { typing.encoder().encode(&features, None)? } else { Vec::new() };
+        let examples = features.columns().iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { batch, features, matrix, examples })
     }
 
     /// The columns of the decoded `points`. A text column of plain floats may be returned as
@@ -47,64 +46,70 @@ impl Pool {
     pub fn columns(
         &self,
         typing: &Typing,
-        lineages: &[Lineage],
+        parents: &[Parents],
         points: Matrix<'_, f64>,
     ) -> Result<Vec<ArrayRef>> {
-        let parents = UInt32Array::from_iter_values(lineages.iter().map(|lineage| lineage.parent));
-        let donors = match self.partners_donate {
-            true => self.donors(typing, lineages, points),
-            false => parents.clone(),
-        };
-        let mut features = self.features.columns().iter().zip(typing.encoder().spans());
-        let mut arrays = Vec::new();
-        for (position, (column, array)) in
-            typing.columns().iter().zip(self.batch.columns()).enumerate()
-        {
-            let feature = column.kind.is_feature().then(|| features.next()).flatten();
-            arrays.push(match (feature, &column.quantity) {
-                (Some(_), ..) if column.kind.is_nominal() => take(array, &donors, None)?,
-                (Some((Feature::Number(known), span)), Some(quantity)) => {
-                    let drawn = points.iter().map(|point| point[span.start]);
-                    let cells =
-                        Cells { array, known, quantity, position, gaps: column.missing > 0 };
-                    cells.draw(lineages, donors.values(), drawn)?
+        let (encoder, mut arrays) = (typing.encoder(), vec![None; self.batch.num_columns()]);
+        let positions = Vec::from_iter(typing.feature_columns().map(|(at, _)| at));
+        for attribute in encoder.attributes() {
+            let (span, features) = (&attribute.columns, encoder.features_of(&attribute));
+            let (first, at) = (*features.start(), positions[*features.start()]);
+            if attribute.is_nominal {
+                let donors = self.donors(first, span, parents, points)?;
+                for &at in &positions[features] {
+                    arrays[at] = Some(take(self.batch.column(at), &donors, None)?);
                 }
-                _ => take(array, &parents, None)?,
-            });
+            } else if let (Feature::Number(known), Some(quantity)) =
+                (&self.features.columns()[first], &typing.columns()[at].quantity)
+            {
+                let (array, stand_in) = (self.batch.column(at), encoder.stand_in(&attribute));
+                let values = points.iter().map(|point| point[span.start]);
+                arrays[at] = Some(Cells { array, known, quantity, stand_in }.of(parents, values)?);
+            }
         }
-        Ok(arrays)
+        let parents = UInt32Array::from_iter_values(parents.iter().map(|of| of.parent));
+        let carried =
+            |(array, own): (Option<_>, _)| array.map_or_else(|| Ok(take(own, &parents, None)?), Ok);
+        arrays
+            .into_iter()
+            .zip(self.batch.columns().iter().map(AsRef::as_ref))
+            .map(carried)
+            .collect()
     }
 
-    /// For each point, whichever of its parent and partner is nearer over the nominal columns. The
-    /// other columns break ties.
+    /// For each point, a row that has its category: the parent or the partner if possible.
     fn donors(
         &self,
-        typing: &Typing,
-        lineages: &[Lineage],
+        feature: usize,
+        span: &Range<usize>,
+        parents: &[Parents],
         points: Matrix<'_, f64>,
-    ) -> UInt32Array {
-        let encoder = typing.encoder();
-        let spans = typing.feature_columns().zip(encoder.spans());
-        let (nominal, others): (Vec<_>, Vec<_>) =
-            spans.partition(|((_, column), _)| column.kind.is_nominal());
-        let [nominal, others] = [nominal, others]
-            .map(|spans| Vec::from_iter(spans.into_iter().map(|(_, span)| span.clone())));
-        let widths = Vec::from_iter(encoder.ranges().widths());
-        let row = |row: u32| &self.matrix[row as usize * widths.len()..][..widths.len()];
-        let donor = |(lineage, point): (&Lineage, &[f64])| {
-            let (parent, partner) = (row(lineage.parent), row(lineage.partner));
-            let lean = |spans: &[Range<usize>]| -> f64 {
-                let differing =
-                    spans.iter().cloned().flatten().filter(|&at| parent[at] != partner[at]);
-                let gap = |at: usize, from: &[f64]| ((point[at] - from[at]) / widths[at]).powi(2);
-                differing.map(|at| gap(at, parent) - gap(at, partner)).sum()
-            };
-            let lean =
-                Some(lean(&nominal)).filter(|&lean| lean != 0.0).unwrap_or_else(|| lean(&others));
-            if lean > 0.0 { lineage.partner } else { lineage.parent }
+    ) -> Result<UInt32Array> {
+        let encoding = |row: u32| &self.matrix[row as usize * points.columns()..][span.clone()];
+        let examples = || {
+            let rows = (0..self.batch.num_rows() as u32).rev();
+            rows.map(|row| (bytemuck::cast_slice(encoding(row)).to_vec(), row)).collect()
         };
-        UInt32Array::from_iter_values(lineages.iter().zip(points.iter()).map(donor))
+        let donor = |(of, point): (&Parents, &[f64])| {
+            let wanted = &point[span.clone()];
+            let near = [of.parent, of.partner].into_iter().find(|&row| encoding(row) == wanted);
+            let any = || {
+                self.examples[feature]
+                    .get_or_init(examples)
+                    .get(bytemuck::cast_slice(wanted))
+                    .copied()
+            };
+            near.or_else(any).ok_or_else(not_in_class)
+        };
+        Ok(parents.iter().zip(points.iter()).map(donor).collect::<Result<Vec<_>, _>>()?.into())
     }
+}
+
+fn not_in_class() -> CoreError {
+    CoreError::part(
+        "generator",
+        "it says that it copies cells, but drew one that no row of the class has",
+    )
 }
 
 /// One numeric, boolean or date column of a pool.
@@ -112,31 +117,36 @@ struct Cells<'a> {
     array: &'a ArrayRef,
     known: &'a [f64],
     quantity: &'a Quantity,
-    position: usize,
-    gaps: bool,
+    /// The value that stands for a missing cell.
+    stand_in: Option<f64>,
 }
 
 impl Cells<'_> {
-    fn draw(
-        &self,
-        lineages: &[Lineage],
-        donors: &[u32],
-        drawn: impl Iterator<Item = f64>,
-    ) -> Result<ArrayRef> {
-        let round = self.quantity.rounder();
-        let known = |row: u32| self.known[row as usize];
+    fn of(&self, parents: &[Parents], values: impl Iterator<Item = f64>) -> Result<ArrayRef> {
+        let (in_steps, known) = (self.quantity.in_steps(), |row: u32| self.known[row as usize]);
+        let any_missing = OnceLock::new();
         // In `rounded`, NaN means that the cell is copied from the row in `sources`.
-        let (mut sources, mut rounded) = (donors.to_vec(), Vec::from_iter(drawn));
-        for ((source, value), lineage) in sources.iter_mut().zip(&mut rounded).zip(lineages) {
-            // A value drawn from an imputed cell is meaningless, so copy the donor's cell instead.
-            if self.gaps && (known(lineage.parent).is_nan() || known(lineage.partner).is_nan()) {
-                *value = f64::NAN;
-            } else if *value == known(lineage.parent) {
-                (*source, *value) = (lineage.parent, f64::NAN);
+        let (mut sources, mut rounded) = (vec![0; parents.len()], Vec::from_iter(values));
+        for ((source, value), of) in sources.iter_mut().zip(&mut rounded).zip(parents) {
+            let near = || [of.parent, of.partner].into_iter();
+            (*source, *value) = if Some(*value) == self.stand_in {
+                let any = || {
+                    *any_missing.get_or_init(|| {
+                        (0..self.known.len() as u32).find(|&row| known(row).is_nan())
+                    })
+                };
+                (
+                    near()
+                        .find(|&row| known(row).is_nan())
+                        .or_else(any)
+                        .ok_or_else(not_in_class)?,
+                    f64::NAN,
+                )
+            } else if let Some(row) = near().find(|&row| known(row) == *value) {
+                (row, f64::NAN)
             } else {
-                let chance = Seed(lineage.seed.0.wrapping_add(self.position as u64));
-                (*source, *value) = (lineage.parent, round(*value, chance));
-            }
+                (of.parent, in_steps(*value))
+            };
         }
         let data_type = self.array.data_type();
         if !self.quantity.imitates() && !rounded.iter().any(|value| value.is_nan()) {

@@ -5,6 +5,7 @@ use odg_encode::Summary;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::moment::MICROS_PER_DAY;
+use crate::cell::number::Decimals;
 use crate::cell::words::is_missing;
 use crate::cell::{Notation, Style, compact, is_whole, typed};
 use crate::{CellRef, Chunk, Result};
@@ -20,6 +21,7 @@ pub(crate) struct Tally {
     /// The values such as 20240131, read as dates, in days. Empty unless the lowest is such a date.
     pub days: Summary,
     pub style: Style,
+    pub decimals: Decimals,
     /// The first cell that is not missing and does not parse.
     pub stray: Option<CellRef>,
     pub infinite: Option<CellRef>,
@@ -79,6 +81,10 @@ impl Tally {
             let micros = values.iter().filter(|value| !value.is_nan()).map(|&value| value as i64);
             tally.grain = grain(micros, MICROS_PER_DAY);
         }
+        if let &Notation::Number(mark) = notation {
+            let numbers = (0..values.len()).filter(|&row| !values[row].is_nan());
+            tally.decimals = Decimals::of(numbers.map(cells), mark);
+        }
         (Self { style, stray, ..tally }, values)
     }
 
@@ -92,6 +98,7 @@ impl Tally {
         self.fractional |= other.fractional;
         self.grain = gcd(self.grain, other.grain);
         self.style.merge(other.style);
+        self.decimals.merge(other.decimals);
         CellRef::keep_first(&mut self.stray, other.stray);
         CellRef::keep_first(&mut self.infinite, other.infinite);
     }

@@ -1,10 +1,10 @@
 //! The last pass. Every table's output is made here, whether or not the table is in memory.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use odg::generate::NewRows;
 use odg::stream::Plan;
-use odg_core::{Control, Matrix, Seed, parallel::lock};
+use odg_core::Control;
 
 use super::source::Source;
 use crate::chunk::rows_per_chunk;
@@ -20,9 +20,6 @@ pub struct Execution {
     typing: Arc<Typing>,
     pub(crate) plan: Plan<f64>,
     decoder: Arc<RowDecoder>,
-    seed: Seed,
-    /// The values of the moved rows. Editing a chunk replaces them with their rounded values.
-    rounded: Mutex<Vec<f64>>,
 }
 
 /// The rows that make one piece of the output.
@@ -32,17 +29,8 @@ enum Span {
 }
 
 impl Execution {
-    pub(crate) fn new(
-        typing: Arc<Typing>,
-        plan: Plan<f64>,
-        mut decoder: Arc<RowDecoder>,
-        seed: Seed,
-    ) -> Result<Self> {
-        if !plan.patch().donations().is_empty() {
-            decoder = decoder.with_donations(&typing, &plan)?.into();
-        }
-        let rounded = Mutex::new(plan.patch().moved_values().to_vec());
-        Ok(Self { typing, plan, decoder, seed, rounded })
+    pub(crate) fn new(typing: Arc<Typing>, plan: Plan<f64>, decoder: Arc<RowDecoder>) -> Self {
+        Self { typing, plan, decoder }
     }
 
     /// How the table is read.
@@ -65,13 +53,10 @@ impl Execution {
         self.drawn(block)?.into_rows(&self.typing)
     }
 
-    /// The report of the whole run. Its `put_back` counts only the chunks edited by this instance,
-    /// so the counts of different machines can be summed.
+    /// The report of the whole run.
     pub fn report(&self) -> Result<Report> {
-        let (patch, rounded) = (self.plan.patch(), lock(&self.rounded).clone());
-        let put_back =
-            patch.count_put_back(Matrix::new(&rounded, self.typing.encoder().width())?)?;
-        Ok(Report::new(&self.typing, patch.report().clone(), put_back))
+        let patch = self.plan.patch();
+        Ok(Report::new(&self.typing, patch.report().clone(), patch.count_put_back()?))
     }
 
     /// Writes the whole output, without holding it in memory.
@@ -112,14 +97,7 @@ impl Execution {
     }
 
     fn edited(&self, chunk: &Chunk, classes: &[u32]) -> Result<Piece> {
-        let (typing, edits) = (&self.typing, self.plan.edits(chunk.start, classes));
-        let moved = edit::moved_cells(&edits, typing, chunk, self.seed)?;
-        if let Some(cells) = &moved {
-            let (values, start) =
-                (typing.encode(cells)?, edits.moved_before * typing.encoder().width());
-            lock(&self.rounded)[start..][..values.len()].copy_from_slice(&values);
-        }
-        edit::apply(&edits, typing, chunk, classes, moved.as_ref())
+        edit::apply(&self.plan.edits(chunk.start, classes), &self.typing, chunk, classes)
     }
 
     fn block_rows(&self) -> usize {

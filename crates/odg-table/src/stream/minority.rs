@@ -7,18 +7,22 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_ipc::{reader::StreamReader, writer::StreamWriter};
 use arrow_schema::ArrowError;
 use arrow_select::concat::concat_batches;
-use odg_core::{Control, Seed};
+use odg_core::Control;
+use odg_rules::{Rules, Sample};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::source::Source;
-use crate::decode::RowDecoder;
 use crate::{Chunk, Error, Result, Typing, pipeline};
 
-/// The class sizes and the minority rows of some chunks. The default is that of no chunk.
+/// The class sizes, the minority rows and the sample for rules of some chunks. The default is that
+/// of no chunk.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Minority {
     sizes: Vec<usize>,
     parts: Vec<Part>,
+    pub(super) sample: Sample,
+    /// Once they are learnt, these take the place of the sample.
+    rules: Option<Rules>,
 }
 
 /// The minority rows of one chunk: the position and class of each, and their cells.
@@ -31,15 +35,17 @@ struct Part {
 
 impl Minority {
     /// Counts the classes of `chunk`, and keeps the rows whose number and class are wanted.
-    pub(super) fn of(
+    pub(crate) fn of(
         typing: &Typing,
         chunk: &Chunk,
-        classes: Vec<u32>,
+        classes: &[u32],
         is_wanted: impl Fn(u64, u32) -> bool,
     ) -> Result<Self> {
-        let mut found = Self { sizes: vec![0; typing.classes().len()], parts: Vec::new() };
+        let mut found = Self { sizes: vec![0; typing.classes().len()], ..Self::default() };
         classes.iter().for_each(|&class| found.sizes[class as usize] += 1);
-        let members = (chunk.start..).zip(classes).filter(|&(row, class)| is_wanted(row, class));
+        let members = (chunk.start..)
+            .zip(classes.iter().copied())
+            .filter(|&(row, class)| is_wanted(row, class));
         let members = Vec::from_iter(members);
         if !members.is_empty() {
             let rows =
@@ -51,15 +57,15 @@ impl Minority {
         Ok(found)
     }
 
-    /// Like [`Self::of`], for all chunks of a table.
+    /// Merges what `of` finds in each chunk of a table, given the classes of its rows.
     pub(crate) fn gather(
         typing: &Typing,
         source: &impl Source,
         control: &Control,
-        is_wanted: impl Fn(u64, u32) -> bool + Sync,
+        of: impl Fn(&Chunk, &[u32]) -> Result<Self> + Sync,
     ) -> Result<Self> {
         let mut all = Self::default();
-        let of = |chunk| Self::of(typing, &chunk, source.classes_of(typing, &chunk)?, &is_wanted);
+        let of = |chunk| of(&chunk, &source.classes_of(typing, &chunk)?);
         pipeline::run(source.chunks(typing, "counting", control)?, of, |part| {
             all.merge(part);
             Ok(())
@@ -70,16 +76,28 @@ impl Minority {
     /// Merges in the minority rows and class sizes of other chunks.
     pub fn merge(&mut self, other: Self) {
         self.parts.extend(other.parts);
+        self.sample.merge(other.sample);
+        self.rules = self.rules.take().or(other.rules);
         self.sizes.resize(self.sizes.len().max(other.sizes.len()), 0);
         self.sizes.iter_mut().zip(other.sizes).for_each(|(size, more)| *size += more);
     }
 
-    /// Once all chunks are in: the decoder, and the number and class of each of its rows.
-    pub(crate) fn into_decoder(
-        mut self,
-        typing: &Typing,
-        seed: Seed,
-    ) -> Result<(RowDecoder, Vec<(u64, u32)>)> {
+    /// Learns the rules and drops the sample, if all chunks are in.
+    pub(super) fn condense(&mut self, typing: &Typing) -> Result<()> {
+        if self.rules.is_none() && self.sizes == typing.class_sizes() {
+            self.rules = Some(typing.rules_of(&std::mem::take(&mut self.sample))?);
+        }
+        Ok(())
+    }
+
+    /// Once all chunks are in: the rules.
+    pub(super) fn take_rules(&mut self, typing: &Typing) -> Result<Rules> {
+        self.condense(typing)?;
+        self.rules.take().ok_or(Error::Changed)
+    }
+
+    /// Once all chunks are in: the cells of the rows, and the number and class of each.
+    pub(crate) fn into_rows(mut self, typing: &Typing) -> Result<(RecordBatch, Vec<(u64, u32)>)> {
         if self.sizes != typing.class_sizes() {
             return Err(Error::Changed);
         }
@@ -87,7 +105,7 @@ impl Minority {
         let cells = self.parts.iter().map(|part| &part.cells);
         let cells = concat_batches(&typing.header().schema, cells)?;
         let members = Vec::from_iter(self.parts.into_iter().flat_map(|part| part.members));
-        Ok((RowDecoder::new(typing, cells, &members, seed)?, members))
+        Ok((cells, members))
     }
 }
 

@@ -3,7 +3,7 @@
 //! | Pass | For each chunk | Merged into |
 //! |---|---|---|
 //! | 1 | [`Profiler::profile`] | a [`Profile`], from which the [`Typing`] follows |
-//! | 2 | [`Passes::minority`] | the [`Minority`] |
+//! | 2 | [`Passes::minority`] | the [`Minority`], with the sample that rules are learnt from |
 //! | 3 | [`Search::add`], if its scan needs the pass | the [`Candidates`]: majority rows near it |
 //! | 4 | [`Execution::edit`]; then [`Execution::draw`] for each block | the output |
 //!
@@ -15,7 +15,7 @@ mod execution;
 mod minority;
 mod passes;
 mod search;
-mod source;
+pub(crate) mod source;
 
 use flate2::Crc;
 use odg::Method;
@@ -28,7 +28,9 @@ pub use self::execution::Execution;
 pub use self::minority::Minority;
 pub use self::passes::Passes;
 pub use self::search::Search;
-use crate::{Error, Options, Output, Profile, Profiler, Reader, Report, Result, Typing, pipeline};
+use crate::{
+    Error, Options, Output, Profile, Profiler, Reader, Report, Result, RuleList, Typing, pipeline,
+};
 
 /// The first pass: types the columns and counts the classes.
 pub fn typing(reader: Reader, options: &Options, control: &Control) -> Result<Typing> {
@@ -48,6 +50,15 @@ pub fn resample(
     output: Output<'_>,
 ) -> Result<Report> {
     Passes::new(typing, method.clone(), memory)?.run(&open)?.write(&open, method.control(), output)
+}
+
+/// The rules of a table, in a pass of its own.
+pub fn rules(
+    open: impl Fn() -> Result<Reader> + Sync,
+    typing: &Typing,
+    control: &Control,
+) -> Result<RuleList> {
+    RuleList::of(typing, &open, control)
 }
 
 /// Serialises a [`Profile`], [`Minority`] or [`Candidates`] for the same release of this crate.

@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
 use odg::stream::{CandidateScan, ClassStatistics};
-use odg::{Footprint, Matrix, Method};
+use odg::{Footprint, Matrix, Method, RowId};
+use odg_rules::Sampling;
 
-use super::source::Source;
+use super::source::{Picked, Source, picked};
 use super::{Execution, Minority, Search};
+use crate::decode::RowDecoder;
 use crate::{Chunk, Error, Result, Typing, pipeline};
 
 /// The minority's memory use, as a multiple of its matrix. It is also held as features and in the
@@ -19,6 +21,8 @@ pub struct Passes {
     method: Method,
     max_bytes: usize,
     grows: Vec<bool>,
+    /// `None` if no rules are needed.
+    sampling: Option<Sampling>,
 }
 
 impl Passes {
@@ -41,37 +45,64 @@ impl Passes {
             )));
         }
         let max_bytes = (memory / copies).try_into().unwrap_or(usize::MAX);
-        Ok(Self { typing: typing.into(), method, max_bytes, grows })
+        let sampling = typing.sampling().filter(|_| minority > 0);
+        Ok(Self { typing: typing.into(), method, max_bytes, grows, sampling })
     }
 
-    /// The minority rows of one chunk.
+    /// The minority rows of one chunk, and its part of the sample that rules are learnt from.
     pub fn minority(&self, chunk: &Chunk) -> Result<Minority> {
-        let classes = self.typing.classes_of(chunk)?;
-        Minority::of(&self.typing, chunk, classes, |_, class| self.grows[class as usize])
+        let typing = &self.typing;
+        self.minority_of(chunk, &typing.classes_of(chunk)?, |rows| picked(typing, chunk, rows))
+    }
+
+    fn minority_of<'a>(
+        &self,
+        chunk: &Chunk,
+        classes: &[u32],
+        features: impl FnOnce(Vec<RowId>) -> Result<Picked<'a>>,
+    ) -> Result<Minority> {
+        let mut found =
+            Minority::of(&self.typing, chunk, classes, |_, class| self.grows[class as usize])?;
+        if let Some(sampling) = &self.sampling {
+            found.sample = self.typing.sample(sampling, chunk, classes, features)?;
+        }
+        Ok(found)
+    }
+
+    /// If `minority` is that of all chunks, replaces its sample by the rules, which are far smaller.
+    /// Call it before sending the minority elsewhere.
+    pub fn condense(&self, minority: &mut Minority) -> Result<()> {
+        minority.condense(&self.typing)
     }
 
     /// Starts the third pass, the search for majority rows near the `minority` of all chunks.
-    pub fn search(&self, minority: Minority) -> Result<Search> {
+    pub fn search(&self, mut minority: Minority) -> Result<Search> {
         let Self { typing, method, max_bytes, .. } = self;
-        let ((decoder, members), encoder) =
-            (minority.into_decoder(typing, method.seed())?, typing.encoder());
+        let domain = minority.take_rules(typing)?.into_domain();
+        let ((cells, members), encoder) = (minority.into_rows(typing)?, typing.encoder());
+        let decoder = RowDecoder::new(typing, cells, &members)?;
         let values = encoder.encode(decoder.features(), None)?;
         let rows = Matrix::new(&values, encoder.width())?;
         let statistics = ClassStatistics::new(method.resampler(), encoder.width(), *max_bytes)?
             .with_minority(rows, &members, typing.class_sizes(), encoder.ranges())?
-            .with_names(&typing.class_names())
-            .with_attributes(encoder.attributes(decoder.features(), Some(&[]))?);
+            .with_names(&typing.class_names());
         drop(values);
         let scan =
             CandidateScan::new(statistics, method.resampler().clone(), method.target().clone())?;
-        Ok(Search { typing: typing.clone(), scan, decoder: decoder.into(), seed: method.seed() })
+        Ok(Search {
+            typing: typing.clone(),
+            scan: scan.with_domain(domain)?,
+            decoder: decoder.into(),
+        })
     }
 
     /// Runs the second and third pass on this machine.
     pub(crate) fn run(&self, source: &impl Source) -> Result<Execution> {
         let (typing, control) = (&self.typing, self.method.control());
-        let grows = |_, class: u32| self.grows[class as usize];
-        let search = self.search(Minority::gather(typing, source, control, grows)?)?;
+        let search =
+            self.search(Minority::gather(typing, source, control, |chunk, classes| {
+                self.minority_of(chunk, classes, |rows| source.features_of(typing, chunk, rows))
+            })?)?;
         let mut candidates = search.scan.start();
         if search.scan.needs_pass() {
             let read = |chunk: Chunk| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use odg::stream::{CandidateScan, Candidates};
-use odg_core::{Matrix, RowId, Seed, parallel};
+use odg_core::{Matrix, RowId, parallel};
 use odg_encode::Features;
 
 use super::Execution;
@@ -16,7 +16,6 @@ pub struct Search {
     pub(super) typing: Arc<Typing>,
     pub(super) scan: CandidateScan<f64>,
     pub(super) decoder: Arc<RowDecoder>,
-    pub(super) seed: Seed,
 }
 
 /// Levels take many columns of the matrix, so a chunk is encoded this many values at a time.
@@ -56,6 +55,6 @@ impl Search {
     /// Runs the method on the `candidates` of all chunks. They give the same result on any machine.
     pub fn execute(&self, candidates: Candidates<f64>) -> Result<Execution> {
         let plan = self.scan.plan(candidates)?;
-        Execution::new(self.typing.clone(), plan, self.decoder.clone(), self.seed)
+        Ok(Execution::new(self.typing.clone(), plan, self.decoder.clone()))
     }
 }

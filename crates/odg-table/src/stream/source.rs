@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use odg_core::Control;
+use odg_core::{Control, RowId};
 use odg_encode::Features;
 
 use crate::{Chunk, Error, Labelled, Reader, Result, Typing};
@@ -22,6 +22,19 @@ pub(crate) trait Source: Sync {
     fn features(&self, typing: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
         typing.features(chunk).map(Cow::Owned)
     }
+
+    /// The features of some `rows` of `chunk` and perhaps of others, and where those rows are.
+    fn features_of(&self, typing: &Typing, chunk: &Chunk, rows: Vec<RowId>) -> Result<Picked<'_>> {
+        picked(typing, chunk, rows)
+    }
+}
+
+pub(crate) type Picked<'a> = (Cow<'a, Features>, Vec<RowId>);
+
+/// Reads the features of `rows` alone.
+pub(crate) fn picked<'a>(typing: &Typing, chunk: &Chunk, rows: Vec<RowId>) -> Result<Picked<'a>> {
+    let positions = Vec::from_iter(0..rows.len() as RowId);
+    Ok((Cow::Owned(typing.features(&Chunk::new(chunk.take_rows(rows)?, 0))?), positions))
 }
 
 impl<Open: Fn() -> Result<Reader> + Sync> Source for Open {
@@ -62,5 +75,9 @@ impl Source for Labelled {
 
     fn features(&self, _: &Typing, chunk: &Chunk) -> Result<Cow<'_, Features>> {
         Ok(Cow::Borrowed(self.features_in(chunk)))
+    }
+
+    fn features_of(&self, _: &Typing, chunk: &Chunk, rows: Vec<RowId>) -> Result<Picked<'_>> {
+        Ok((Cow::Borrowed(self.features_in(chunk)), rows))
     }
 }

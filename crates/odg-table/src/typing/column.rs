@@ -1,15 +1,14 @@
 //! The inferred kind of one column, and how its cells become features.
 
 use arrow_array::ArrayRef;
-use arrow_schema::{DataType, FieldRef};
-use odg_core::Float;
-use odg_encode::{Domain, Feature, Levels, MISSING};
+use arrow_schema::DataType;
+use odg_encode::{Feature, FeatureFit, Levels, MISSING};
 use serde::Serialize;
 
 use super::Quantity;
+use crate::Result;
 use crate::cell::text::Spellings;
 use crate::cell::words::LevelRules;
-use crate::{Header, Result};
 
 /// The levels of a column with too many to list are hashed to this many codes.
 const HASHED_LEVELS: usize = 1 << 16;
@@ -92,9 +91,12 @@ impl Column {
         self.keys.as_ref().map_or(HASHED_LEVELS, Vec::len)
     }
 
-    pub(super) fn domain(&self) -> Domain {
-        let levels = || Levels::new(std::iter::repeat_n(true, self.codes()), self.missing > 0);
-        self.as_quantity().map_or_else(|| Domain::Category(levels()), Quantity::domain)
+    pub(super) fn fit(&self, data_type: &DataType) -> FeatureFit {
+        let (has_gaps, seen) = (self.missing > 0, std::iter::repeat_n(true, self.codes()));
+        match self.as_quantity() {
+            Some(quantity) => quantity.fit(data_type, has_gaps),
+            None => FeatureFit::Category(Levels::new(seen, has_gaps)),
+        }
     }
 
     pub(super) fn feature(
@@ -112,24 +114,4 @@ impl Column {
         });
         Ok(Feature::Category { codes, levels: self.codes() })
     }
-}
-
-/// Removes the bounds on new cells if all features are floats with negative values and no gaps, as
-/// in standardised data. The table then resamples like a matrix: draws may leave the range.
-pub(super) fn free_floats(columns: &mut [Column], header: &Header) {
-    let limit = |(column, field): (&Column, &FieldRef)| {
-        let signed = column.kind == Kind::Real && column.missing == 0 && column.range?.0 < 0.0;
-        match field.data_type() {
-            DataType::Float32 if signed => Some(f32::LIMIT),
-            DataType::Float64 if signed => Some(f64::LIMIT),
-            _ if signed && column.quantity.as_ref()?.spells_floats() => Some(f64::LIMIT),
-            _ => None,
-        }
-    };
-    let features =
-        columns.iter().zip(header.schema.fields()).filter(|(column, _)| column.kind.is_feature());
-    let limits = features.map(limit).collect::<Option<Vec<_>>>().unwrap_or_default();
-    let features = columns.iter_mut().filter(|column| column.kind.is_feature());
-    let quantities = features.filter_map(|column| column.quantity.as_mut());
-    quantities.zip(limits).for_each(|(quantity, limit)| quantity.unbind(limit));
 }

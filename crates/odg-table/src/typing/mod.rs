@@ -46,6 +46,8 @@ pub struct Typing {
     features: Vec<usize>,
     /// Turns [`Self::features`] into rows of the matrix.
     encoder: Encoder,
+    /// Whether new rows are to obey the rules that the real ones obey.
+    learns_rules: bool,
 }
 
 impl Profiler {
@@ -58,17 +60,39 @@ impl Profiler {
         let (label, classes) = classes::find(self, profile)?.unzip();
         let mut columns = infer::columns(self, profile)?;
         one_hot::mark_groups(&mut columns, self, profile);
-        column::free_floats(&mut columns, &self.header);
         let features =
             Vec::from_iter((0..columns.len()).filter(|&at| columns[at].kind.is_feature()));
         if features.is_empty() {
             return Err(Error::NoFeatures);
         }
-        let encoder = Encoder::new(features.iter().map(|&at| columns[at].domain()).collect());
+        let fit = |&at: &usize| columns[at].fit(self.header.schema.field(at).data_type());
+        let groups = one_hot_groups(&columns, &features);
+        let encoder = Encoder::new(features.iter().map(fit).collect(), groups).with_marked_gaps();
         let (header, classes) = (self.header.clone(), classes.unwrap_or_default());
         let (rows, row_bytes) = (profile.rows, profile.bytes / profile.rows);
-        Ok(Typing { header, rows, row_bytes, columns, classes, label, features, encoder })
+        let learns_rules = self.learns_rules;
+        Ok(Typing {
+            header,
+            rows,
+            row_bytes,
+            columns,
+            classes,
+            label,
+            features,
+            encoder,
+            learns_rules,
+        })
     }
+}
+
+/// The positions among the `features` of each group's columns.
+fn one_hot_groups(columns: &[Column], features: &[usize]) -> Vec<Range<usize>> {
+    let (mut groups, mut end) = (Vec::new(), 0);
+    for run in features.chunk_by(|&a, &b| columns[a].group == columns[b].group) {
+        end += run.len();
+        groups.extend(columns[run[0]].group.map(|_| end - run.len()..end));
+    }
+    groups
 }
 
 impl Typing {
@@ -97,17 +121,7 @@ impl Typing {
                 Ok((column.name.clone(), column.feature(|| chunk.column(at), parsed)?))
             });
         let features = Features::new(features.into_iter().collect::<Result<Vec<_>>>()?)?;
-        Ok(features.with_one_hot_groups(self.one_hot_groups()))
-    }
-
-    /// The positions among the features of each group's columns.
-    fn one_hot_groups(&self) -> Vec<Range<usize>> {
-        let (mut groups, mut end) = (Vec::new(), 0);
-        for run in self.features.chunk_by(|&a, &b| self.columns[a].group == self.columns[b].group) {
-            end += run.len();
-            groups.extend(self.columns[run[0]].group.map(|_| end - run.len()..end));
-        }
-        groups
+        Ok(self.encoder.describe(features))
     }
 
     /// The rows of `chunk` as rows of the matrix, one after the other.

@@ -6,17 +6,18 @@ use arrow_array::builder::StringBuilder;
 use arrow_array::{ArrayRef, StringArray};
 use arrow_cast::cast;
 use arrow_schema::DataType;
-use odg_core::Seed;
-use odg_encode::{Domain, Summary};
+use odg_encode::{FeatureFit, Resolution, Summary};
 
 use super::Kind;
 use crate::Result;
 use crate::cell::moment::{self, MICROS_PER_DAY};
-use crate::cell::number::{self, Mark};
+use crate::cell::number::{self, Decimals, Mark};
 use crate::cell::text::{strings, trimmed};
 use crate::cell::words::{boolean, trim};
 use crate::cell::{EXACT, Notation, Style, compact, typed};
 use crate::profile::{Tally, TextProfile};
+
+const HALF_MANTISSA_DIGITS: u32 = 11;
 
 /// A cell stores ticks, such as cents or microseconds. A value is ticks divided by `per_unit`.
 #[derive(Debug, Clone)]
@@ -28,8 +29,6 @@ pub(crate) struct Quantity {
     /// Every cell is a multiple of this many ticks, unless the column is continuous.
     pub step: Option<u64>,
     pub spelling: Option<Spelling>,
-    /// The lowest and highest ticks that a new cell may have.
-    bounds: (f64, f64),
     /// Whether the cells are dates such as 20240131. The other fields are then in days.
     compact: bool,
 }
@@ -41,6 +40,8 @@ pub(crate) struct Spelling {
     pub style: Style,
     /// Whole numbers end in `.0`.
     pub pointed: bool,
+    /// The number of decimals that every cell is filled up to, or 0.
+    pub decimals: usize,
     /// The words for false and true.
     pub words: [String; 2],
 }
@@ -60,7 +61,6 @@ impl Quantity {
             step,
             spelling: None,
             compact: false,
-            bounds: tally.summary.range(),
         }
     }
 
@@ -77,8 +77,14 @@ impl Quantity {
                 .map_or_else(String::new, |(word, _)| word.clone())
         };
         let pointed = !text.bare && notation == Notation::Number(Mark::Point);
-        let spelling =
-            Spelling { notation, style: tally.style, pointed, words: [false, true].map(word) };
+        let decimals = if let Decimals::Always(decimals) = tally.decimals { decimals } else { 0 };
+        let spelling = Spelling {
+            notation,
+            style: tally.style,
+            pointed,
+            decimals,
+            words: [false, true].map(word),
+        };
         Self {
             kind,
             summary: tally.summary.clone(),
@@ -86,19 +92,12 @@ impl Quantity {
             step,
             spelling: Some(spelling),
             compact: false,
-            bounds: tally.summary.range(),
         }
     }
 
     /// Reads whole numbers such as 20240131 as dates.
     pub fn into_compact_dates(self, tally: &Tally) -> Self {
-        let (summary, bounds) = (tally.days.clone(), tally.days.range());
-        Self { kind: Kind::Date, summary, bounds, compact: true, ..self }
-    }
-
-    /// Lets new cells take any value up to `limit` in size.
-    pub fn unbind(&mut self, limit: f64) {
-        self.bounds = (-limit, limit);
+        Self { kind: Kind::Date, summary: tally.days.clone(), compact: true, ..self }
     }
 
     /// The name of the notation of a text column.
@@ -112,8 +111,15 @@ impl Quantity {
         (low / self.per_unit, high / self.per_unit)
     }
 
-    pub fn domain(&self) -> Domain {
-        Domain::Number { range: self.range(), fill: self.summary.mean() / self.per_unit }
+    pub fn fit(&self, data_type: &DataType, has_gaps: bool) -> FeatureFit {
+        let resolution = match (self.step, data_type) {
+            (Some(step), _) => Resolution::Ticks { per_unit: self.per_unit, step },
+            (None, DataType::Float32) => Resolution::Bits(f32::MANTISSA_DIGITS),
+            (None, DataType::Float16) => Resolution::Bits(HALF_MANTISSA_DIGITS),
+            (None, _) => Resolution::DOUBLE,
+        };
+        let fill = self.summary.mean() / self.per_unit;
+        FeatureFit::Number { range: self.range(), fill, has_gaps, resolution }
     }
 
     /// The ticks of each cell; NaN where it is missing.
@@ -140,32 +146,27 @@ impl Quantity {
         Ok(values)
     }
 
-    /// Returns a function that clamps a value to the column's range. If there is a step, the result
-    /// is a whole number of steps, rounded up or down at random so that the mean is kept. It is NaN
-    /// if an `f64` is too coarse to represent any cell in the range.
-    pub fn rounder(&self) -> impl Fn(f64, Seed) -> f64 {
-        let step = self.step.map(|step| step as f64);
-        let (low, high) = self.bounds;
-        let (low, high) = match step {
-            None => (low, high),
-            Some(step) if high.max(-low) / step < EXACT / 4.0 => {
-                ((low / step).round(), (high / step).round())
-            }
-            Some(step) => (
-                (low.next_up() / step).next_up().ceil(),
-                (high.next_down() / step).next_down().floor(),
-            ),
-        };
-        let steps_per_unit = step.map(|step| self.per_unit / step);
+    /// Returns a function that turns a valid value into a whole number of steps, if there is a
+    /// step. It gives NaN if an `f64` is too coarse to represent any cell in the column's range.
+    pub fn in_steps(&self) -> impl Fn(f64) -> f64 {
+        let (low, high) = self.summary.range();
+        let steps = self.step.map(|step| step as f64).map(|step| {
+            let range = match high.max(-low) / step < EXACT / 4.0 {
+                true => ((low / step).round(), (high / step).round()),
+                false => (
+                    (low.next_up() / step).next_up().ceil(),
+                    (high.next_down() / step).next_down().floor(),
+                ),
+            };
+            (self.per_unit / step, range)
+        });
         #[inline(always)]
-        move |value, chance| {
-            let valid = steps_per_unit.map_or(value, |per_unit| {
-                let (steps, chance) = (value * per_unit, (chance.child(0).0 >> 11) as f64 / EXACT);
-                let below = steps.floor();
-                below + f64::from(chance < steps - below)
-            });
-            // Adding zero turns -0 into 0.
-            if low <= high { valid.clamp(low, high) + 0.0 } else { f64::NAN }
+        move |value| match steps {
+            None => value,
+            Some((per_unit, (low, high))) if low <= high => {
+                (value * per_unit).round().clamp(low, high)
+            }
+            Some(_) => f64::NAN,
         }
     }
 
@@ -174,18 +175,12 @@ impl Quantity {
         self.kind == Kind::Date && self.spelling.is_some() && !self.compact
     }
 
-    /// Whether the cells are text for floats, with no unit and no grouping.
-    pub fn spells_floats(&self) -> bool {
-        self.step.is_none()
-            && self.spelling.as_ref().is_some_and(|text| text.style == Style::default())
-    }
-
     /// Whether the cells are text that any program would print for a float.
     pub fn is_plain_float(&self) -> bool {
         self.step.is_none() && self.spelling.as_ref().is_some_and(Spelling::is_plain)
     }
 
-    /// Converts results of [`Self::rounder`] to cells. The cell for a NaN is arbitrary.
+    /// Converts results of [`Self::in_steps`] to cells. The cell for a NaN is arbitrary.
     pub fn cells(
         &self,
         mut rounded: Vec<f64>,
@@ -219,7 +214,9 @@ fn number_kind(tally: &Tally) -> (Kind, Option<u64>) {
 
 impl Spelling {
     fn is_plain(&self) -> bool {
-        self.notation == Notation::Number(Mark::Point) && self.style == Style::default()
+        self.notation == Notation::Number(Mark::Point)
+            && self.style == Style::default()
+            && self.decimals == 0
     }
 
     fn write(
@@ -240,7 +237,7 @@ impl Spelling {
                 _ if value.is_nan() => "",
                 Notation::Boolean => &self.words[usize::from(value != 0.0)],
                 Notation::Number(mark) => {
-                    let bare = step.is_some() && !self.pointed;
+                    let bare = step.is_some() && !self.pointed && self.decimals == 0;
                     let plain = if bare {
                         integer.format(value as i64)
                     } else {
@@ -249,7 +246,7 @@ impl Spelling {
                     if is_plain {
                         plain
                     } else {
-                        number::restyle(plain, *mark, self.style, &mut styled);
+                        number::restyle(plain, *mark, self.style, self.decimals, &mut styled);
                         &styled
                     }
                 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDate};
 use odg_table::{Kind, Table};
 
-use crate::{class, csv, load, method, pick, refusal, resampled};
+use crate::{class, csv, load, method, pick, refusal, resampled, rows_of, try_load};
 
 fn arff(attributes: &[&str], rows: usize, row: impl Fn(usize) -> String) -> String {
     let attributes =
@@ -97,7 +97,10 @@ fn dates_are_read_and_written_in_their_declared_format() {
     let dated = |format: &str, cell: fn(usize) -> String| {
         let text = arff(&[&format!("t date {format}")], 60, |row| format!("'{}'", cell(row)));
         assert_eq!(load(&text).typing().columns()[0].kind, Kind::Date, "{format}");
-        let new = resampled(&text, &method("smote")).split_off(60);
+        // The rules would keep to the few dates that occur, and no new one would be spelled.
+        let data =
+            try_load(&text, &odg_table::Options { no_rules: true, ..Default::default() }).unwrap();
+        let new = rows_of(&data, &method("smote")).split_off(60);
         assert!(new.iter().any(|row| !text.contains(&row[0])), "{format}");
         (
             load(&text).matrix().unwrap()[0],

@@ -94,11 +94,13 @@ fn every_type_comes_back_as_it_was_and_in_range() {
 
 #[test]
 fn only_a_table_of_signed_floats_is_freed_from_its_range() {
-    let floats = |low: f64| -> ArrayRef {
-        Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| low + pick(row, 0, 10) as f64)))
+    let floats = |low: f64, steps: usize| -> ArrayRef {
+        let value = |row| low + 9.0 * pick(row, 0, steps) as f64 / steps as f64;
+        Arc::new(Float64Array::from_iter_values((0..ROWS).map(value)))
     };
-    let escapes = |lows: &[f64]| {
-        let data = labelled(lows.iter().map(|&low| floats(low)).collect(), &Options::default());
+    let escapes = |lows: &[f64], steps| {
+        let columns = lows.iter().map(|&low| floats(low, steps));
+        let data = labelled(columns.collect(), &Options::default());
         output(&data, "rose")
             .column(0)
             .as_primitive::<Float64Type>()
@@ -106,7 +108,9 @@ fn only_a_table_of_signed_floats_is_freed_from_its_range() {
             .iter()
             .any(|value| value.abs() > 4.5)
     };
-    assert_eq!([escapes(&[-4.5]), escapes(&[-4.5, 0.5])], [true, false]);
+    assert_eq!([escapes(&[-4.5], 10_007), escapes(&[-4.5, 0.5], 10_007)], [true, false]);
+    // A precision is a rule, which standardised data does not have.
+    assert!(!escapes(&[-4.5], 900));
 }
 
 #[test]

@@ -5,9 +5,11 @@ mod arff;
 mod arrow;
 mod columns;
 mod declared;
+mod guarantee;
 mod parquet;
 mod reading;
 mod resampling;
+mod rules;
 mod streaming;
 mod voting;
 mod writing;
@@ -29,7 +31,11 @@ fn written(data: &Labelled, method: &Method, format: Format) -> Vec<u8> {
 
 /// The cells of each output row, followed by its origin, parent and partner.
 fn resampled(text: &str, method: &Method) -> Vec<Vec<String>> {
-    cells(&String::from_utf8(written(&load(text), method, TSV)).unwrap())
+    rows_of(&load(text), method)
+}
+
+fn rows_of(data: &Labelled, method: &Method) -> Vec<Vec<String>> {
+    cells(&String::from_utf8(written(data, method, TSV)).unwrap())
 }
 
 /// The cells of tab-separated text without its header.

@@ -87,6 +87,21 @@ fn new_cells_are_spelled_like_their_column() {
 }
 
 #[test]
+fn new_cells_are_filled_up_with_zeros_only_if_all_real_ones_are() {
+    let decimals = |cell: fn(usize) -> String| {
+        let rows = resampled(&column(200, cell), &method("smote"));
+        let count = |row: &Vec<String>| {
+            row[0].rsplit(['.', ',']).next().unwrap().trim_end_matches(" €").len()
+        };
+        Vec::from_iter(BTreeSet::from_iter(rows[200..].iter().map(count)))
+    };
+    assert_eq!(decimals(|row| format!("{:.2}", pick(row, 0, 5000) as f64 / 100.0)), [2]);
+    assert_eq!(decimals(|row| format!("{},{:02} €", pick(row, 0, 50), pick(row, 1, 100))), [2]);
+    assert_eq!(decimals(|row| format!("{}.00", pick(row, 0, 500))), [2]);
+    assert_eq!(decimals(|row| format!("{:?}", pick(row, 0, 5000) as f64 / 100.0)), [1, 2]);
+}
+
+#[test]
 fn floats_read_back_as_they_were_drawn() {
     let text = column(100, |row| format!("{}e-170", 1 + pick(row, 0, 1_000_000)));
     let (data, smote) = (load(&text), method("smote"));
@@ -103,28 +118,6 @@ fn a_stray_spelling_of_the_class_is_kept_but_not_multiplied() {
     let rows = resampled(&text, &method("smote"));
     let count = |label| rows.iter().filter(|row| row[1] == label).count();
     assert_eq!([count("Yes"), count("yes "), count("no")], [19, 1, 20]);
-}
-
-#[test]
-fn moved_rows_that_rounding_puts_back_are_counted() {
-    let text = csv("a\tb\tclass", 300, |row| {
-        format!("{}\t{}\t{}", pick(row, 0, 25), pick(row, 1, 25), crate::class(row))
-    });
-    let (data, odg) = (load(&text), method("odg"));
-    let result = data.resample(&odg).unwrap();
-    let spheres = &result.plan.patch().spheres()[0];
-    let is_inside = |row: &Vec<String>| {
-        let point = [0, 1].map(|column| row[column].parse::<f64>().unwrap());
-        spheres
-            .centres
-            .chunks(2)
-            .zip(&spheres.radii)
-            .any(|(centre, &radius)| spheres.space.distance(centre, &point) < radius)
-    };
-    let inside =
-        resampled(&text, &odg).iter().filter(|row| row[3] == "moved" && is_inside(row)).count();
-    assert!(inside > 0);
-    assert_eq!(result.report.put_back, inside);
 }
 
 #[test]

@@ -54,7 +54,15 @@ fn travel<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
 
 #[test]
 fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory() {
-    let data = load(&customers(700));
+    travel_and_merge_backwards(&customers(700), &METHODS);
+    travel_and_merge_backwards(&crate::rules::shop(700), &["odg-local", "odg", "smotenc"]);
+    let three_classes = crate::guarantee::crowd(700);
+    travel_and_merge_backwards(&three_classes, &["odg:scheme=original", "ccr:scheme=original"]);
+}
+
+/// `text` has 700 rows.
+fn travel_and_merge_backwards(text: &str, methods: &[&str]) {
+    let data = load(text);
     let (header, whole) = (data.table().header(), data.table().chunks()[0].batch().unwrap());
     let chunks = Vec::from_iter(
         (0..700)
@@ -71,13 +79,14 @@ fn states_that_travel_and_merge_backwards_give_the_rows_of_the_table_in_memory()
         let batches = Vec::from_iter(rows.iter().map(|rows| rows.with_provenance().unwrap()));
         concat_batches(&batches[0].schema(), &batches).unwrap()
     };
-    for name in METHODS {
+    for name in methods {
         let passes = Passes::new(profiler.typing(&profile).unwrap(), method(name), MEMORY).unwrap();
         let mut minority = Minority::default();
         chunks
             .iter()
             .rev()
             .for_each(|chunk| minority.merge(travel(&passes.minority(chunk).unwrap())));
+        passes.condense(&mut minority).unwrap();
         let search = passes.search(travel(&minority)).unwrap();
         let mut candidates = search.scan().start();
         for chunk in chunks.iter().rev() {

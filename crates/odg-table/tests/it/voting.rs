@@ -106,17 +106,36 @@ fn votes_hold_in_a_chain_and_beside_a_cleaner() {
     assert_eq!(new(&method("smotenc:cleaner=push")), alone);
     let filter = odg::steps::Enn::default().classes(odg::steps::Filtered::All);
     let filtered = new(&Method::of("chain", method("smotenc").resampler().clone().then(filter)));
-    // Dates and whole numbers are rounded by each row's place in the output.
-    let voted = |row: &Row| [4, 5, 7, 8, 9, 12, 13].map(|column| row[column].clone());
     assert!((10..alone.len()).contains(&filtered.len()));
-    assert!(filtered.iter().all(|row| alone.iter().any(|other| voted(other) == voted(row))));
+    assert!(filtered.iter().all(|row| alone.contains(row)));
 }
 
 #[test]
 fn votes_do_not_reach_the_rows_of_another_oversampler() {
+    let text = crate::customers(400);
     let chain = method("smotenc").resampler().clone().then(odg::methods::random_over());
-    let table = odg_table::Table::from_bytes(crate::customers(400)).unwrap();
-    let data = table.labelled(&Default::default(), &Default::default()).unwrap();
-    let refusal = data.resample(&Method::of("chain", chain)).err().unwrap();
-    assert!(refusal.to_string().contains("only oversampler"));
+    assert_eq!(resampled(&text, &Method::of("chain", chain)), resampled(&text, &method("smotenc")));
+
+    // The filter makes room, which copies of real and of voted rows then fill.
+    let filter = odg::steps::Enn::default().classes(odg::steps::Filtered::All);
+    let filtered = method("smotenc").resampler().clone().then(filter);
+    let before = resampled(&text, &Method::of("chain", filtered.clone()));
+    let after = resampled(&text, &Method::of("chain", filtered.then(odg::methods::random_over())));
+    assert!(after.len() > before.len() + 20);
+    assert!(after.iter().all(|row| before.iter().any(|old| old[..11] == row[..11])));
+}
+
+#[test]
+fn a_missing_value_is_no_vote_for_the_mean() {
+    let new_cells = |second: &str| {
+        let text = format!(
+            "x\tclass\n1\ta\n{second}\ta\n5\ta\n1\ta\n7\tb\n7\tb\n7\tb\n7\tb\n7\tb\n3\tb\n5\tb\n5\tb\n"
+        );
+        Vec::from_iter(
+            resampled(&text, &method("smoten:k=3"))[12..].iter().map(|row| row[0].clone()),
+        )
+    };
+    // Two against two, so each parent keeps its own value. Without the second 5, the mean is 5.
+    assert_eq!(new_cells("5"), ["1", "5", "5", "1"]);
+    assert_eq!(new_cells("?"), ["1", "1", "1", "1"]);
 }

@@ -1,11 +1,15 @@
-use odg_core::{Fallback, Float, RowId};
+use std::collections::BTreeSet;
+
+use odg_core::{Control, Fallback, Float, Matrix, Points, Result, RowId};
 
 use crate::rows::{compact, permute};
+use crate::spheres::enclosed;
 use crate::{ClassReport, Draft, NewRow, Patch, Report, RoundReport};
 
 impl<F: Float> Draft<'_, F> {
     /// Builds the patch: drops removed new rows, sorts the rest by class, and fills in the report.
-    pub(crate) fn finish(mut self) -> Patch<F> {
+    pub(crate) fn finish(mut self, control: &Control) -> Result<Patch<F>> {
+        let enclosed = self.count_enclosed(control)?;
         drop(self.index);
         let (input_rows, columns) = (self.data.matrix.rows(), self.data.matrix.columns());
         let mut dropped =
@@ -40,20 +44,43 @@ impl<F: Float> Draft<'_, F> {
                 ..RoundReport::default()
             });
         }
-        Patch {
+        Ok(Patch {
             columns,
             input_rows,
             removed: self.removed,
             moved: self.moved.keys().copied().collect(),
+            moved_classes: self.moved.keys().map(|id| class_of(id) as u32).collect(),
             moved_values: self.moved.into_values().flatten().collect(),
             new: self.new,
             buffer: self.buffer,
             holds_input: self.holds_input,
             spheres: self.spheres,
             roles: self.roles,
-            donations: self.donations,
-            report: Report { classes, rounds: self.rounds },
+            report: Report { classes, rounds: self.rounds, enclosed },
+        })
+    }
+
+    /// The number of surviving input rows inside spheres that were to be emptied.
+    fn count_enclosed(&self, control: &Control) -> Result<usize> {
+        let (input, mut inside) = (self.data.matrix, BTreeSet::<RowId>::new());
+        for clearance in self.clearances.iter().filter(|clearance| !clearance.spheres.is_empty()) {
+            let all = || Vec::from_iter(0..input.rows() as RowId);
+            let mut rows = clearance.suspects.clone().unwrap_or_else(all);
+            rows.retain(|id| {
+                (*id as usize) < input.rows() && self.removed.binary_search(id).is_err()
+            });
+            let (moved, unmoved): (Vec<_>, Vec<_>) =
+                rows.into_iter().partition(|id| self.moved.contains_key(id));
+            let values = Vec::from_iter(moved.iter().flat_map(|id| &self.moved[id]).copied());
+            let places =
+                [Matrix::new(&values, input.columns())?.into(), Points::select(input, &unmoved)?];
+            for (ids, rows) in [&moved, &unmoved].into_iter().zip(places) {
+                let class_of = |row: usize| self.data.classes[ids[row] as usize];
+                let found = enclosed(&clearance.spheres, rows, class_of, control)?;
+                inside.extend(found.into_iter().map(|row| ids[row]));
+            }
         }
+        Ok(inside.len())
     }
 }
 

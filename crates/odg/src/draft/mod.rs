@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 
 use odg_clean::Edits;
 use odg_cluster::Role;
-use odg_core::{Attribute, Donation, Error, Fallback, Float, Matrix, Points, Result, RowId};
+use odg_core::{
+    Copied, Domain, Error, Fallback, Float, Lineage, Matrix, Points, Result, RowId, Seed,
+};
 
 use self::index::Index;
 use crate::buffer::{prefer_huge_pages, reserve_rows};
+use crate::clearance::Clearance;
 use crate::rows::copy_without;
 use crate::{Dataset, NewRow, RoundReport, SphereSet};
 
@@ -20,6 +23,7 @@ pub struct Draft<'a, F> {
     data: &'a Dataset<'a, F>,
     /// The position in the chain of the step that is running.
     pub(crate) step: usize,
+    pub(crate) seed: Seed,
     /// Room for the input rows, then the new ones.
     buffer: Vec<F>,
     holds_input: bool,
@@ -31,7 +35,7 @@ pub struct Draft<'a, F> {
     index: Index<'a>,
     spheres: Vec<SphereSet<F>>,
     roles: Vec<(RowId, Role)>,
-    donations: Vec<Donation>,
+    clearances: Vec<Clearance<F>>,
     rounds: Vec<RoundReport>,
 }
 
@@ -45,8 +49,8 @@ pub struct View<'v, F> {
     pub classes: &'v [u32],
     /// The ids of each class's rows that are present, in rising order.
     pub members: &'v [Vec<RowId>],
-    /// Which columns belong together, and which are categories; empty if each is a number.
-    pub attributes: &'v [Attribute],
+    /// What a row may be, unless any finite row is valid.
+    pub domain: Option<&'v dyn Domain<F>>,
 }
 
 impl<'a, F: Float> Draft<'a, F> {
@@ -54,6 +58,7 @@ impl<'a, F: Float> Draft<'a, F> {
         Self {
             data,
             step: 0,
+            seed: Seed(0),
             buffer: Vec::new(),
             holds_input: false,
             new: Vec::new(),
@@ -63,7 +68,7 @@ impl<'a, F: Float> Draft<'a, F> {
             index: Index::new(data.classes, data.sizes.len()),
             spheres: Vec::new(),
             roles: Vec::new(),
-            donations: Vec::new(),
+            clearances: Vec::new(),
             rounds: Vec::new(),
         }
     }
@@ -98,20 +103,32 @@ impl<'a, F: Float> Draft<'a, F> {
     }
 
     /// Adds `rows` rows. `write` sees the present rows, and fills in each new row's values, which
-    /// must be finite, and its class and the ids of its parent and partner.
+    /// must be finite, and its class and the ids of its parent and partner. In a table, each row is
+    /// then made valid, with its parent's categories.
     pub fn append<T>(
         &mut self,
         rows: usize,
         write: impl FnOnce(View<'_, F>, &mut [F], &mut [NewRow]) -> Result<T>,
     ) -> Result<T> {
-        self.append_finite(rows, |view, values, new| {
-            let result = write(view, values, new)?;
-            check_finite(values).map(|()| result)
+        let mut rng = self.seed.named("repairs").child(self.new.len() as u64).rng();
+        self.append_valid(rows, |view, values, new| {
+            let (result, matrix) = (write(view, values, new)?, view.points.matrix());
+            check_finite(values)?;
+            for (row, new) in values.chunks_exact_mut(matrix.columns()).zip(&*new) {
+                if let Some(domain) = view.domain.filter(|_| (new.parent as usize) < matrix.rows())
+                {
+                    let (class, template) = (new.class, matrix.row(new.parent));
+                    let lineage =
+                        Lineage { class, template, other: template, copied: Copied::Nothing };
+                    domain.conform(row, lineage, &mut rng);
+                }
+            }
+            Ok(result)
         })
     }
 
-    /// Like [`Self::append`], for a `write` that has itself checked that its values are finite.
-    pub(crate) fn append_finite<T>(
+    /// Like [`Self::append`], for a `write` that has itself made its rows finite and valid.
+    pub(crate) fn append_valid<T>(
         &mut self,
         rows: usize,
         write: impl FnOnce(View<'_, F>, &mut [F], &mut [NewRow]) -> Result<T>,
@@ -146,18 +163,28 @@ impl<'a, F: Float> Draft<'a, F> {
         Ok(())
     }
 
-    /// Moves and removes rows. A class that would lose all its rows keeps them, which is reported.
+    /// Moves and removes rows. In a table, a moved row is made valid and keeps its categories. A
+    /// class that would lose all its rows keeps them, which is reported.
     pub fn edit(&mut self, Edits { moved, mut removed }: Edits<F>) -> Result<()> {
         let columns = self.data.matrix.columns();
-        for (id, values) in moved {
+        for (id, mut values) in moved {
             self.class_of(id, self.ids())?;
             Error::check_length("values in a moved row", columns, values.len())?;
             check_finite(&values)?;
             let is_input = (id as usize) < self.data.matrix.rows();
+            let origin = match is_input {
+                true => self.data.matrix.row(id),
+                false => &self.buffer[id as usize * columns..][..columns],
+            };
+            self.domain().inspect(|domain| domain.settle(&mut values, origin));
+            let is_back = values == origin;
+            self.clearances.iter_mut().for_each(|clearance| clearance.suspect([id]));
             if self.holds_input || !is_input {
                 self.buffer[id as usize * columns..][..columns].copy_from_slice(&values);
             }
-            if is_input {
+            if is_back {
+                self.moved.remove(&id);
+            } else if is_input {
                 self.moved.insert(id, values);
             }
         }
@@ -205,15 +232,12 @@ impl<'a, F: Float> Draft<'a, F> {
         self.roles.extend(roles.into_iter().filter(|&(id, _)| (id as usize) < input_rows));
     }
 
-    pub(crate) fn add_donations(&mut self, donations: Vec<Donation>) -> Result<()> {
-        for Donation { attribute, parent, donor } in donations {
-            if self.class_of(parent, self.ids())? != self.class_of(donor, self.ids())? {
-                return Err(Error::part("generator", "a donor is not of its parent's class"));
-            }
-            let (parent, donor) = (self.ancestor(parent), self.ancestor(donor));
-            self.donations.push(Donation { attribute, parent, donor });
-        }
-        Ok(())
+    pub(crate) fn add_clearance(&mut self, clearance: Clearance<F>) {
+        self.clearances.push(clearance);
+    }
+
+    pub(crate) fn domain(&self) -> Option<&'a dyn Domain<F>> {
+        self.data.domain.as_deref()
     }
 
     /// Adds rows that are drawn outside the draft to the class sizes, so that edits see true sizes.
@@ -260,7 +284,7 @@ impl<'a, F: Float> Draft<'a, F> {
         let present = self.index.present.as_ref();
         let points = present.map_or(Ok(matrix.into()), |ids| Points::select(matrix, ids))?;
         let Index { classes, members, .. } = &self.index;
-        let view = View { points, classes, members, attributes: &self.data.attributes };
+        let view = View { points, classes, members, domain: self.data.domain.as_deref() };
         Ok((view, &mut blank[..rows * columns], &mut self.new[first..]))
     }
 }

@@ -7,6 +7,7 @@ use odg_scene::Scene;
 
 use super::subset::Subset;
 use super::{CandidateScan, Candidates};
+use crate::clearance::Clearance;
 use crate::round::Round;
 use crate::{Dataset, Draft, NewRow, Patch, Streamed};
 
@@ -56,8 +57,6 @@ pub struct ChunkEdits<'a, F> {
     pub moved: Vec<u32>,
     /// Their new values, row after row.
     pub values: &'a [F],
-    /// The number of rows that move in earlier chunks.
-    pub moved_before: usize,
 }
 
 /// Some of the new rows.
@@ -118,12 +117,14 @@ impl<F: Float> CandidateScan<F> {
             ranges: self.minority.context().space.ranges().clone(),
             sizes: self.sizes.clone(),
             names: self.names.clone(),
-            attributes: Vec::new(),
+            domain: self.minority.domain.clone(),
         };
         let mut draft = Draft::new(&data);
         draft.add_to_sizes(&self.budgets);
-        outcomes.into_iter().try_for_each(|outcome| outcome.record(&mut draft))?;
-        let mut patch = draft.finish();
+        let mut clearance = Clearance::new();
+        outcomes.into_iter().try_for_each(|outcome| outcome.record(&mut draft, &mut clearance))?;
+        clearance.close(&mut draft, self.minority.context(), self.minority.seed())?;
+        let mut patch = draft.finish(&resampler.control)?;
         for (class, report) in patch.report.classes.iter_mut().enumerate() {
             let cut = self.sizes[class] - self.kept[class];
             (report.removed, report.after) = (report.removed + cut, report.after - cut);
@@ -172,7 +173,7 @@ impl<F: Float> Plan<F> {
         let (moved, columns) = (positions(self.patch.moved()), self.patch.columns);
         let moved_before = before(self.patch.moved(), first);
         let values = &self.patch.moved_values()[moved_before * columns..][..moved.len() * columns];
-        ChunkEdits { removed, moved, values, moved_before }
+        ChunkEdits { removed, moved, values }
     }
 
     /// The number of new rows.

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use odg_cluster::Role;
 use odg_core::parallel::Flags;
-use odg_core::{Error, Float, Footprint, Part, Points, Result, RowId};
+use odg_core::{Attribute, Domain, Error, Float, Footprint, Part, Points, Result, RowId};
 use odg_neighbors::Searcher;
 use odg_scene::Spheres;
 
@@ -64,7 +66,7 @@ impl<F: Float> CandidateScan<F> {
         }
         let (space, max_rows) =
             (resampler.stages[0].geometry.space(&statistics.ranges()), statistics.max_rows);
-        let minority = Subset::new(statistics.held, resampler, space, statistics.attributes);
+        let minority = Subset::new(statistics.held, resampler, space, None);
         let (queries, same_class_distances) = find_queries(&minority, &budgets, footprint)?;
         Ok(Self {
             sizes,
@@ -77,6 +79,14 @@ impl<F: Float> CandidateScan<F> {
             footprint,
             max_rows,
         })
+    }
+
+    /// Says what a row may be, as [`Dataset::with_domain`](crate::Dataset::with_domain) does.
+    pub fn with_domain(mut self, domain: Option<Arc<dyn Domain<F>>>) -> Result<Self> {
+        let columns = self.minority.rows.columns;
+        domain.iter().try_for_each(|domain| Attribute::check(domain.attributes(), columns))?;
+        self.minority.domain = domain;
+        Ok(self)
     }
 
     /// Whether the second pass is needed. If not, pass the result of [`Self::start`] to `plan`.

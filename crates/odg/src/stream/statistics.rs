@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use odg_core::{Attribute, Error, Float, Matrix, Ranges, Result};
+use odg_core::{Error, Float, Matrix, Ranges, Result};
 
 use super::Chunk;
 use super::held::Rows;
@@ -20,8 +20,6 @@ pub struct ClassStatistics<F> {
     /// The classes that were counted without their rows.
     incomplete: BTreeSet<usize>,
     holds_rows: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) attributes: Vec<Attribute>,
 }
 
 impl<F: Float> ClassStatistics<F> {
@@ -37,7 +35,6 @@ impl<F: Float> ClassStatistics<F> {
             max_rows: max_bytes / columns.saturating_mul(size_of::<F>()).saturating_add(12),
             incomplete: BTreeSet::new(),
             holds_rows: matches!(resampler.streamed()?, Streamed::Oversample(_)),
-            attributes: Vec::new(),
         })
     }
 
@@ -68,11 +65,6 @@ impl<F: Float> ClassStatistics<F> {
     /// Names the classes, in the order of their numbers, for messages and the report.
     pub fn with_names(self, names: &[String]) -> Self {
         Self { names: names.to_vec(), ..self }
-    }
-
-    /// Says which columns encode which attribute of a table. It is not serialised.
-    pub fn with_attributes(self, attributes: Vec<Attribute>) -> Self {
-        Self { attributes, ..self }
     }
 
     /// The number of rows seen of each class.

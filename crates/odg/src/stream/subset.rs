@@ -1,4 +1,6 @@
-use odg_core::{Attribute, Float, Result, RowId, Seed, Space};
+use std::sync::Arc;
+
+use odg_core::{Domain, Float, Result, RowId, Seed, Space};
 use odg_neighbors::Context;
 use odg_scene::{Population, Scene, members_by_class};
 
@@ -14,7 +16,7 @@ pub(super) struct Subset<F> {
     pub resampler: Resampler<F>,
     /// The distance, scaled by the ranges of the whole input rather than of these rows.
     space: Space,
-    attributes: Vec<Attribute>,
+    pub domain: Option<Arc<dyn Domain<F>>>,
 }
 
 impl<F: Float> Subset<F> {
@@ -22,17 +24,17 @@ impl<F: Float> Subset<F> {
         rows: Rows<F>,
         resampler: Resampler<F>,
         space: Space,
-        attributes: Vec<Attribute>,
+        domain: Option<Arc<dyn Domain<F>>>,
     ) -> Self {
         let members = members_by_class(&rows.classes);
-        Self { rows, members, resampler, space, attributes }
+        Self { rows, members, resampler, space, domain }
     }
 
     /// These rows and `others` together.
     pub fn joined(&self, mut others: Rows<F>) -> Result<Self> {
         others.append(&self.rows)?;
         others.keep(|_, _| true);
-        Ok(Self::new(others, self.resampler.clone(), self.space.clone(), self.attributes.clone()))
+        Ok(Self::new(others, self.resampler.clone(), self.space.clone(), self.domain.clone()))
     }
 
     pub fn context(&self) -> Context<'_, F> {
@@ -48,8 +50,8 @@ impl<F: Float> Subset<F> {
         let Streamed::Oversample(method) = self.resampler.streamed()? else {
             return Ok(Vec::new());
         };
-        let (rows, attributes) = (self.rows.matrix()?.into(), &self.attributes);
-        let population = Population::new(rows, &self.rows.classes, attributes, self.context())?;
+        let (rows, domain) = (self.rows.matrix()?.into(), self.domain.as_deref());
+        let population = Population::new(rows, &self.rows.classes, domain, self.context())?;
         let scene = |&class: &usize| {
             let members = self.members.get(class).map_or(&[][..], Vec::as_slice);
             method.scene(&population, (class, members), None, self.seed())

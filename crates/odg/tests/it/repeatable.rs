@@ -76,7 +76,7 @@ fn seeded_results_stay_the_same() {
         ("smote", "09ab37770dd601ad"),
         ("adasyn", "56e77a97eebd7890"),
         ("borderline2", "7b7cb3c0108ee386"),
-        ("ccr", "ca26a0afc384d5b6"),
+        ("ccr", "f47a53fdfd9fbcaa"),
         ("random-over", "7b9ec637d8a61f47"),
         ("random-under", "69138ad8b5117860"),
     ];

@@ -1,0 +1,167 @@
+//! The rules of a single column of numbers.
+
+mod learn;
+
+use odg_core::{Float, Rng};
+use odg_encode::Resolution;
+use rand::RngExt;
+
+use crate::grid::{Grid, stored};
+
+/// A range of at most this many steps is so coarse that a draw past its end belongs on that end.
+const COARSE_STEPS: f64 = 10.0;
+
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Column {
+    pub resolution: Resolution,
+    /// The smallest and largest value in the table.
+    pub range: (f64, f64),
+    pub grid: Option<Grid>,
+    /// Coarser grids that many of the values lie on, such as whole numbers, from the coarsest.
+    pub heaps: Vec<Grid>,
+    /// The only values that occur, in rising order, or none if others may.
+    pub values: Vec<f64>,
+    /// The ends of each wide stretch that holds no value.
+    pub gaps: Vec<(f64, f64)>,
+    /// The values that far more rows have than the values next to them.
+    pub spikes: Vec<f64>,
+    /// How far new rows may go, for the classes that have enough rows to tell, in order.
+    class_ranges: Vec<(u32, (f64, f64))>,
+    /// Whether a draw past a bound is spread out inside it, and not put on it.
+    spreads: bool,
+}
+
+/// Where a cell may lie: on its template's side of every gap.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    low: f64,
+    high: f64,
+    template: f64,
+    /// Whether the cell keeps off the spikes that its template is not on, and on one that it is.
+    keeps_shares: bool,
+}
+
+impl Column {
+    /// The rules that follow from a column's type and range alone.
+    pub fn declared(range: (f64, f64), resolution: Resolution) -> Self {
+        Self {
+            resolution,
+            range,
+            grid: Grid::declared(resolution),
+            heaps: Vec::new(),
+            values: Vec::new(),
+            gaps: Vec::new(),
+            spikes: Vec::new(),
+            class_ranges: Vec::new(),
+            spreads: false,
+        }
+    }
+
+    /// Whether it holds signed floats with no pattern, as standardised data does.
+    pub fn is_plain(&self) -> bool {
+        self.range.0 < 0.0
+            && self.grid.is_none()
+            && self.heaps.len() + self.values.len() + self.gaps.len() + self.spikes.len() == 0
+    }
+
+    /// Whether it has only two values.
+    pub fn is_flag(&self) -> bool {
+        self.grid.is_some_and(|grid| self.range.1 - self.range.0 == grid.spacing())
+    }
+
+    /// Lets it take any value that its type holds.
+    pub fn unbind(&mut self) {
+        let limit = if self.resolution == Resolution::DOUBLE { f64::LIMIT } else { f32::LIMIT };
+        *self = Self::declared((-limit, limit), self.resolution);
+    }
+
+    pub fn bits(&self) -> u32 {
+        if let Resolution::Bits(bits) = self.resolution { bits } else { f64::MANTISSA_DIGITS }
+    }
+
+    /// The window of a new row of `class`, or of a moved row if that is `None`.
+    #[inline(always)]
+    pub fn window(&self, template: f64, class: Option<u32>) -> Window {
+        let own = class.and_then(|class| {
+            let found = self.class_ranges.binary_search_by_key(&class, |&(class, _)| class);
+            found.ok().map(|at| self.class_ranges[at].1)
+        });
+        let (mut low, mut high) = own.unwrap_or(self.range);
+        for &(start, end) in &self.gaps {
+            if template <= start {
+                high = high.min(start);
+            } else if template >= end {
+                low = low.max(end);
+            }
+        }
+        let keeps_shares = class.is_some();
+        // The sample may have missed the template's row.
+        Window { low: low.min(template), high: high.max(template), template, keeps_shares }
+    }
+
+    /// Whether a gap lies between `template` and `value`, or holds `value`.
+    #[inline(always)]
+    pub fn crosses_gap(&self, template: f64, value: f64) -> bool {
+        let crosses = |&(start, end): &(f64, f64)| {
+            (template <= start && value > start) || (template >= end && value < end)
+        };
+        self.gaps.iter().any(crosses)
+    }
+
+    /// A valid cell for a drawn value. It is rounded at random, which keeps the mean.
+    #[inline(always)]
+    pub fn draw(&self, mut value: f64, window: Window, rng: &mut Rng) -> f64 {
+        let Window { low, high, template, .. } = window;
+        let is_coarse =
+            || self.grid.is_some_and(|grid| high - low <= COARSE_STEPS * grid.spacing());
+        // A generator that clamps leaves its overshoot exactly on the bound.
+        if (value <= low || value >= high) && self.spreads && !is_coarse() {
+            value = template + rng.random::<f64>() * (value.clamp(low, high) - template);
+        }
+        // A round number stays round.
+        let heap = self.heaps.iter().find(|heap| heap.holds(template, self.bits()));
+        self.round(value, window, heap.or(self.grid.as_ref()), || rng.random())
+    }
+
+    /// The valid cell that is nearest to `value`.
+    pub fn nearest(&self, value: f64, window: Window) -> f64 {
+        self.round(value, window, self.grid.as_ref(), || 0.5)
+    }
+
+    /// Rounds up if `chance` is below the fraction. The template is the last resort.
+    #[inline(always)]
+    fn round(
+        &self,
+        value: f64,
+        window: Window,
+        grid: Option<&Grid>,
+        chance: impl FnOnce() -> f64,
+    ) -> f64 {
+        let Window { low, high, template, keeps_shares } = window;
+        let value = value.max(low).min(high);
+        let is_spike = |value: f64| keeps_shares && self.spikes.contains(&value);
+        if value == template || is_spike(template) {
+            return template;
+        }
+        let (below, above) = match (&self.values[..], grid) {
+            ([], None) => (value, value),
+            ([], Some(grid)) => grid.around(value),
+            (values, _) => {
+                let next = values.partition_point(|&seen| seen < value);
+                (values[next.max(1) - 1], values[next.min(values.len() - 1)])
+            }
+        };
+        let (below, above) = (stored(below, self.bits()), stored(above, self.bits()));
+        let is_up = above > below && chance() * (above - below) < value - below;
+        let cell = if (is_up && above <= high) || below < low { above } else { below };
+        // Adding zero turns -0 into 0.
+        if (low..=high).contains(&cell) && !is_spike(cell) { cell + 0.0 } else { template }
+    }
+}
+
+impl Window {
+    pub fn is_wide(&self) -> bool {
+        self.high > self.low
+    }
+}

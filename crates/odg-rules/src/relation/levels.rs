@@ -1,0 +1,49 @@
+use std::cmp::Reverse;
+
+use odg_core::EVIDENCE;
+
+use crate::column::Column;
+use crate::layout::MISSING;
+use crate::variable::Variable;
+
+const MOST_LEVELS: usize = 1024;
+
+/// The values of an attribute that a rule can name: its commonest levels if it is discrete, and
+/// otherwise its spikes. A missing cell is one more.
+pub(super) struct Levels {
+    /// In rising order, each with its number of rows.
+    pub values: Vec<(f64, usize)>,
+    /// Each row's level. That of any other value is one past the last.
+    pub codes: Vec<u16>,
+}
+
+impl Levels {
+    pub fn of(variable: &Variable, column: Option<&Column>) -> Self {
+        let is_named = |&(value, count): &(f64, usize)| match column {
+            _ if variable.is_discrete() => {
+                variable.values.len() <= MOST_LEVELS || count as f64 >= EVIDENCE
+            }
+            Some(column) => count > 1 && column.spikes.contains(&value),
+            None => false,
+        };
+        let mut values = Vec::from_iter(variable.tally().filter(is_named));
+        if values.len() > MOST_LEVELS {
+            values.sort_by_key(|&(_, count)| Reverse(count));
+            values.truncate(MOST_LEVELS);
+            values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        values.extend((variable.missing > 0).then_some((MISSING, variable.missing)));
+        if values.iter().all(|&(_, count)| count == variable.cells.len()) {
+            return Self { values: Vec::new(), codes: Vec::new() };
+        }
+        let code = |&cell: &f64| {
+            let at = values.partition_point(|&(value, _)| value < cell);
+            if values.get(at).is_some_and(|&(value, _)| value == cell) { at } else { values.len() }
+        };
+        Self { codes: variable.cells.iter().map(|cell| code(cell) as u16).collect(), values }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+}

@@ -1,0 +1,125 @@
+//! Repairing a row that breaks rules between columns.
+//!
+//! The template obeys every rule, so cells that break one retreat towards it. That ends at the
+//! latest when all are the template's, and most often after one step.
+
+use odg_core::Rng;
+use rand::RngExt;
+
+use super::{Relations, Sum};
+use crate::column::Column;
+
+/// After this many rounds, a cell that breaks a rule goes straight back to the template's.
+const GENTLE_ROUNDS: usize = 4;
+
+pub(crate) struct Repair<'a> {
+    pub cells: &'a mut [f64],
+    pub template: &'a [f64],
+    pub columns: &'a [Option<Column>],
+    /// The class of a new row, or `None` for a moved one.
+    pub class: Option<u32>,
+    pub rng: &'a mut Rng,
+}
+
+impl Repair<'_> {
+    /// Makes the cells obey each rule that the template obeys, and returns whether any had to change.
+    /// A template can break a rule only if the sample missed it.
+    pub fn run(mut self, relations: &Relations) -> bool {
+        (0..).take_while(|&round| self.round(relations, round < GENTLE_ROUNDS)).count() > 0
+    }
+
+    fn round(&mut self, relations: &Relations, is_gentle: bool) -> bool {
+        let (template, mut has_changed) = (self.template, false);
+        for sum in &relations.sums {
+            if let Some(excess) = sum.excess(|at| self.cells[at])
+                && sum.excess(|at| template[at]).is_none()
+            {
+                if !(is_gentle && self.solve(sum, excess)) {
+                    sum.terms.iter().for_each(|&(at, _)| self.retreat(at, is_gentle));
+                }
+                has_changed = true;
+            }
+        }
+        for order in &relations.orders {
+            let breaks = |cells: &[f64]| order.forbids(cells[order.lower], cells[order.upper]);
+            let is_tied = |cells: &[f64]| cells[order.lower] == cells[order.upper];
+            if order.is_often_tied
+                && self.class.is_some()
+                && is_tied(template)
+                && !is_tied(self.cells)
+            {
+                self.tie([order.lower, order.upper], is_gentle);
+                has_changed = true;
+            } else if breaks(self.cells) && !breaks(template) {
+                self.retreat_one([order.lower, order.upper], is_gentle);
+                has_changed = true;
+            }
+        }
+        for (when, rules) in &relations.implications {
+            let condition = self.cells[*when];
+            let first = rules.partition_point(|rule| rule.condition < condition);
+            for rule in rules[first..].iter().take_while(|rule| rule.condition == condition) {
+                let breaks = |cells: &[f64]| {
+                    cells[*when] == condition && !rule.allowed.includes(cells[rule.then])
+                };
+                if breaks(self.cells) && !breaks(template) {
+                    self.retreat_one([*when, rule.then], is_gentle);
+                    has_changed = true;
+                }
+            }
+        }
+        has_changed
+    }
+
+    /// Takes the excess out of the first term that can give it, which is the total if possible.
+    fn solve(&mut self, sum: &Sum, excess: f64) -> bool {
+        sum.terms.iter().any(|&(at, sign)| {
+            let Some(column) = &self.columns[at] else { return false };
+            let window = column.window(self.template[at], self.class);
+            let cell = column.nearest(self.cells[at] - sign * excess, window);
+            let fits =
+                sum.excess(|other| if other == at { cell } else { self.cells[other] }).is_none();
+            // A flag is only set back, as the total of a one-hot group is no likelier than its parts.
+            let is_solved = fits && (!column.is_flag() || cell == self.template[at]);
+            if is_solved {
+                self.cells[at] = cell;
+            }
+            is_solved
+        })
+    }
+
+    /// Gives one cell the other's value if it can take it, or else both the template's.
+    fn tie(&mut self, [a, b]: [usize; 2], is_gentle: bool) {
+        let takes = |at: usize, value: f64| {
+            let column = self.columns[at].as_ref();
+            column.is_some_and(|column| {
+                column.nearest(value, column.window(self.template[at], self.class)) == value
+            })
+        };
+        let shared = [(b, self.cells[a]), (a, self.cells[b])]
+            .into_iter()
+            .find(|&(at, value)| is_gentle && takes(at, value));
+        let value = shared.map_or(self.template[a], |(_, value)| value);
+        (self.cells[a], self.cells[b]) = (value, value);
+    }
+
+    /// Lets one of two cells retreat, at random if both differ from the template's.
+    fn retreat_one(&mut self, pair: [usize; 2], is_gentle: bool) {
+        let at = match pair.map(|at| self.cells[at] != self.template[at]) {
+            [true, true] => pair[usize::from(self.rng.random::<bool>())],
+            [first, _] => pair[usize::from(!first)],
+        };
+        self.retreat(at, is_gentle);
+    }
+
+    fn retreat(&mut self, at: usize, is_gentle: bool) {
+        let (cell, template) = (self.cells[at], self.template[at]);
+        self.cells[at] = match &self.columns[at] {
+            Some(column) if is_gentle && (cell - template).is_finite() => {
+                let value = template + self.rng.random::<f64>() * (cell - template);
+                column.nearest(value, column.window(template, self.class))
+            }
+            _ => template,
+        };
+    }
+}

@@ -1,0 +1,146 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use odg_core::{Attribute, Copied, Domain, Lineage, Result, Rng, Seed, parallel};
+use odg_encode::{Encoder, FeatureFit, Resolution};
+
+use crate::Sample;
+use crate::column::Column;
+use crate::layout::{Layout, MISSING};
+use crate::relation::{Relations, Repair};
+use crate::variable::Variable;
+
+/// What a row of a table may be, as a [`Domain`] on the rows of its [`Encoder`].
+///
+/// That encoder must have [marked gaps](Encoder::with_marked_gaps).
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Rules {
+    pub(crate) layout: Layout,
+    /// The rules of each attribute that is a number.
+    pub(crate) columns: Vec<Option<Column>>,
+    pub(crate) relations: Relations,
+}
+
+impl Rules {
+    /// Only what the columns' types and ranges say.
+    pub fn declared(encoder: &Encoder) -> Self {
+        let layout = Layout::new(encoder);
+        let column =
+            |attribute: &Attribute| match encoder.fits()[*encoder.features_of(attribute).start()] {
+                FeatureFit::Number { range, resolution, .. } if !attribute.is_nominal => {
+                    Some(Column::declared(range, resolution))
+                }
+                _ => None,
+            };
+        let columns = layout.attributes.iter().map(column).collect();
+        Self { layout, columns, relations: Relations::default() }
+    }
+
+    /// Those, and every rule that all rows of `sample` obey and that is no accident.
+    pub fn learn(encoder: &Encoder, sample: &Sample) -> Result<Self> {
+        let Self { layout, mut columns, .. } = Self::declared(encoder);
+        let (rows, work) = (sample.in_order(columns.len())?, 16 * sample.rows() * columns.len());
+        let mut members = BTreeMap::<u32, Vec<u32>>::new();
+        (0..)
+            .zip(rows.classes())
+            .for_each(|(row, class)| members.entry(class).or_default().push(row));
+        let members = Vec::from_iter(members);
+        let variables = parallel::map(columns.iter_mut().enumerate(), work, |(at, column)| {
+            let variable = Variable::new(rows.cells(at), column.is_none());
+            column.iter_mut().for_each(|column| column.learn(&variable, &members));
+            variable
+        });
+        let relations = Relations::learn(&variables, &columns);
+        Ok(Self { layout, columns, relations })
+    }
+
+    /// The domain of the table. One of nothing but signed floats with no gaps and no rules, such as
+    /// standardised data, is like a plain matrix: its columns have no bounds.
+    pub fn into_domain(mut self) -> Option<Arc<dyn Domain<f64>>> {
+        let is_plain = |column: &Option<Column>| column.as_ref().is_some_and(Column::is_plain);
+        if self.columns.iter().all(is_plain) && !self.layout.has_gaps() && self.relations.is_empty()
+        {
+            self.columns.iter_mut().flatten().for_each(Column::unbind);
+            if self.columns.iter().flatten().all(|column| column.resolution == Resolution::DOUBLE) {
+                return None;
+            }
+        }
+        Some(Arc::new(self))
+    }
+
+    /// Repairs the rules between columns that `row` breaks, and returns whether there were any.
+    fn repair(&self, row: &mut [f64], template: &[f64], class: Option<u32>, rng: &mut Rng) -> bool {
+        if self.relations.is_empty() {
+            return false;
+        }
+        let (mut cells, known) = (self.layout.cells(row), self.layout.cells(template));
+        let repair =
+            Repair { cells: &mut cells, template: &known, columns: &self.columns, class, rng };
+        let is_repaired = repair.run(&self.relations);
+        for (at, attribute) in self.layout.attributes.iter().enumerate().filter(|_| is_repaired) {
+            if cells[at] == known[at] {
+                self.layout.copy(at, template, row);
+            } else if !attribute.is_nominal && cells[at] != MISSING {
+                row[attribute.columns.start] = cells[at];
+            }
+        }
+        is_repaired
+    }
+}
+
+impl Domain<f64> for Rules {
+    fn attributes(&self) -> &[Attribute] {
+        &self.layout.attributes
+    }
+
+    fn conform(&self, row: &mut [f64], lineage: Lineage<'_, f64>, rng: &mut Rng) -> bool {
+        let (Lineage { class, template, other, copied }, layout) = (lineage, &self.layout);
+        let mut is_repaired = false;
+        for (at, column) in self.columns.iter().enumerate().filter(|_| copied < Copied::Everything)
+        {
+            let Some(column) = column else {
+                if copied == Copied::Nothing {
+                    layout.copy(at, template, row);
+                }
+                continue;
+            };
+            let position = layout.attributes[at].columns.start;
+            let (value, known) = (&mut row[position], template[position]);
+            // A value that was drawn from a stand-in means nothing.
+            if *value == known
+                || layout.cell(at, template) == MISSING
+                || layout.cell(at, other) == MISSING
+            {
+                *value = known;
+            } else if column.crosses_gap(known, *value) {
+                (*value, is_repaired) = (known, true);
+            } else {
+                *value = column.draw(*value, column.window(known, Some(class)), rng);
+            }
+        }
+        is_repaired |= self.repair(row, template, Some(class), rng);
+        !is_repaired || row != template
+    }
+
+    fn settle(&self, row: &mut [f64], origin: &[f64]) {
+        for (at, column) in self.columns.iter().enumerate() {
+            let position = self.layout.attributes[at].columns.start;
+            match column.as_ref().filter(|_| self.layout.cell(at, origin) != MISSING) {
+                Some(column) => {
+                    row[position] =
+                        column.nearest(row[position], column.window(origin[position], None))
+                }
+                None => self.layout.copy(at, origin, row),
+            }
+        }
+        self.repair(row, origin, None, &mut Seed(0).rng());
+    }
+
+    fn can_move(&self, attribute: usize, origin: &[f64]) -> bool {
+        self.columns[attribute].as_ref().is_some_and(|column| {
+            let cell = self.layout.cell(attribute, origin);
+            cell != MISSING && column.window(cell, None).is_wide()
+        })
+    }
+}
