@@ -5,13 +5,15 @@ use crate::{Error, Result, Rng};
 
 /// What a row may be. The driver puts every new and moved row through it, so that later steps,
 /// models and the output all see the same rows. Without one, any finite row is valid.
+///
+/// Like slice indexing, its methods may panic if a row lacks columns of the attributes.
 pub trait Domain<F>: Debug + Send + Sync {
     /// The attributes, which cover the columns of the matrix in order.
     fn attributes(&self) -> &[Attribute];
 
-    /// Turns a drawn point into a valid row near it. Returns false if repairs have left only a copy
-    /// of the template, so that another draw is worth a try.
-    fn conform(&self, row: &mut [F], lineage: Lineage<'_, F>, rng: &mut Rng) -> bool;
+    /// Turns drawn points, row after row, into valid rows near them. Returns the positions of those
+    /// that repairs have left mere copies of their templates, for which another draw is worth a try.
+    fn conform(&self, rows: &mut [F], lineages: &[Lineage<'_, F>], rng: &mut Rng) -> Vec<usize>;
 
     /// Turns a point that the row `origin` is moved to into a valid row near it. The row keeps its
     /// categories, and a valid one is not changed.

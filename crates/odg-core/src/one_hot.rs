@@ -105,11 +105,11 @@ impl<F: Float> Domain<F> for OneHotGroups {
         &self.attributes
     }
 
-    fn conform(&self, row: &mut [F], lineage: Lineage<'_, F>, _: &mut Rng) -> bool {
-        if lineage.copied == Copied::Nothing {
-            self.settle(row, lineage.template);
-        }
-        true
+    fn conform(&self, rows: &mut [F], lineages: &[Lineage<'_, F>], _: &mut Rng) -> Vec<usize> {
+        let rows = rows.chunks_exact_mut((rows.len() / lineages.len().max(1)).max(1)).zip(lineages);
+        let blended = rows.filter(|(_, lineage)| lineage.copied == Copied::Nothing);
+        blended.for_each(|(row, lineage)| self.settle(row, lineage.template));
+        Vec::new()
     }
 
     fn settle(&self, row: &mut [F], origin: &[F]) {

@@ -77,17 +77,24 @@ impl<'s, F: Float> NewRows<'s, F> {
         let (mut rng, mut repairs) = (seed.rng(), seed.named("repairs").rng());
         let mut partners = self.fill(&parents, values, &mut rng)?;
 
-        if let Some(domain) = self.domain {
-            let columns = self.minority.columns();
-            for (nth, row) in values.chunks_exact_mut(columns).enumerate() {
-                for redraws in 0..=REDRAWS {
-                    let lineage = self.lineage(parents[nth], partners[nth], row);
-                    if domain.conform(row, lineage, &mut repairs) || redraws == REDRAWS {
-                        break;
-                    }
-                    partners[nth] = self.fill(&parents[nth..=nth], row, &mut rng)?[0];
-                }
+        let (columns, mut conform) =
+            (self.minority.columns(), |rows: &mut [F], parents: &[usize], partners: &[_]| {
+                self.conform(rows, parents, partners, &mut repairs)
+            });
+        let mut copies = conform(values, &parents, &partners);
+        for _ in 0..REDRAWS {
+            if copies.is_empty() {
+                break;
             }
+            let again = Vec::from_iter(copies.iter().map(|&nth| parents[nth]));
+            let mut rows = F::zeros(again.len(), columns)?;
+            let others = self.fill(&again, &mut rows, &mut rng)?;
+            let still = conform(&mut rows, &again, &others);
+            for ((&nth, row), other) in copies.iter().zip(rows.chunks_exact(columns)).zip(others) {
+                values[nth * columns..][..columns].copy_from_slice(row);
+                partners[nth] = other;
+            }
+            copies = still.into_iter().map(|at| copies[at]).collect();
         }
         Ok(parents.into_iter().map(|parent| self.minority.id(parent)).zip(partners))
     }
@@ -107,6 +114,24 @@ impl<'s, F: Float> NewRows<'s, F> {
             return Err(Error::part(&self.generator, problem));
         }
         Ok(partners)
+    }
+
+    /// Makes rows valid, and gives the positions of those that are to be drawn again.
+    fn conform(
+        &self,
+        rows: &mut [F],
+        parents: &[usize],
+        partners: &[Option<RowId>],
+        rng: &mut Rng,
+    ) -> Vec<usize> {
+        let Some(domain) = self.domain else { return Vec::new() };
+        let drawn = rows.chunks_exact(self.minority.columns()).zip(parents).zip(partners);
+        let lineages = Vec::from_iter(
+            drawn.map(|((row, &parent), &partner)| self.lineage(parent, partner, row)),
+        );
+        let mut copies = domain.conform(rows, &lineages, rng);
+        copies.retain(|&nth| nth < parents.len());
+        copies
     }
 
     fn lineage(&self, parent: usize, partner: Option<RowId>, row: &[F]) -> Lineage<'s, F> {

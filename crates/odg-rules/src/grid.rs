@@ -116,7 +116,7 @@ impl Grid {
     #[inline(always)]
     pub fn holds(&self, value: f64, bits: u32) -> bool {
         let exact = value * self.per_unit;
-        let ticks = ((exact - self.offset) / self.step).round() * self.step + self.offset;
+        let ticks = whole((exact - self.offset) / self.step) * self.step + self.offset;
         (exact - ticks).abs() <= NOISE + exact.abs() * 2.0 * f64::EPSILON
             || stored(ticks / self.per_unit, bits) == value
     }
@@ -126,12 +126,22 @@ impl Grid {
         self.step / self.per_unit
     }
 
-    /// The values next below and next above `value`.
+    /// The value nearest to the one that lies `shift` steps from `value`.
     #[inline(always)]
-    pub fn around(&self, value: f64) -> (f64, f64) {
-        let below =
-            ((value * self.per_unit - self.offset) / self.step).floor() * self.step + self.offset;
-        (below / self.per_unit, (below + self.step) / self.per_unit)
+    pub fn nearest(&self, value: f64, shift: f64) -> f64 {
+        let steps = (value * self.per_unit - self.offset) * (1.0 / self.step) + shift;
+        (whole(steps) * self.step + self.offset) / self.per_unit
+    }
+}
+
+/// The nearest whole number. `f64::round` is a slow library call in a portable build.
+#[inline(always)]
+fn whole(value: f64) -> f64 {
+    const NO_FRACTIONS: f64 = (3u64 << 51) as f64;
+    if value.abs() < NO_FRACTIONS / 3.0 {
+        value + NO_FRACTIONS - NO_FRACTIONS
+    } else {
+        value.round()
     }
 }
 

@@ -14,7 +14,7 @@ const CODE_COLUMNS: usize = 16;
 pub(crate) struct Layout {
     pub attributes: Vec<Attribute>,
     /// For each attribute, the number that stands for a missing cell, or else NaN.
-    stand_ins: Vec<f64>,
+    pub stand_ins: Vec<f64>,
 }
 
 impl Layout {

@@ -10,6 +10,9 @@ use crate::layout::{Layout, MISSING};
 use crate::relation::{Relations, Repair};
 use crate::variable::Variable;
 
+/// Rows are made valid column by column, in blocks that stay in the nearest cache.
+const BLOCK_ROWS: usize = 64;
+
 /// What a row of a table may be, as a [`Domain`] on the rows of its [`Encoder`].
 ///
 /// That encoder must have [marked gaps](Encoder::with_marked_gaps).
@@ -69,6 +72,42 @@ impl Rules {
         Some(Arc::new(self))
     }
 
+    /// Makes one attribute valid in some rows, which share a class and what they copy.
+    fn conform_attribute<'r>(
+        &self,
+        at: usize,
+        rows: impl Iterator<Item = &'r mut [f64]>,
+        lineages: &[Lineage<'_, f64>],
+        is_repaired: &mut [bool],
+        rng: &mut Rng,
+    ) {
+        let (Lineage { class, copied, .. }, rows) = (lineages[0], rows.zip(lineages));
+        match &self.columns[at] {
+            None if copied == Copied::Nothing => {
+                rows.for_each(|(row, of)| self.layout.copy(at, of.template, row))
+            }
+            Some(column) if copied < Copied::Everything => {
+                let (position, stand_in) =
+                    (self.layout.attributes[at].columns.start, self.layout.stand_ins[at]);
+                // A copy of the generator stays in registers.
+                let (bounds, mut own) = (column.bounds(Some(class)), rng.clone());
+                for ((row, lineage), is_repaired) in rows.zip(is_repaired) {
+                    let (value, known) = (&mut row[position], lineage.template[position]);
+                    // A value that was drawn from a stand-in means nothing.
+                    if *value == known || known == stand_in || lineage.other[position] == stand_in {
+                        *value = known;
+                    } else if column.crosses_gap(known, *value) {
+                        (*value, *is_repaired) = (known, true);
+                    } else {
+                        *value = column.draw(*value, column.window(known, bounds), &mut own);
+                    }
+                }
+                *rng = own;
+            }
+            _ => {}
+        }
+    }
+
     /// Repairs the rules between columns that `row` breaks, and returns whether there were any.
     fn repair(&self, row: &mut [f64], template: &[f64], class: Option<u32>, rng: &mut Rng) -> bool {
         if self.relations.is_empty() {
@@ -94,33 +133,37 @@ impl Domain<f64> for Rules {
         &self.layout.attributes
     }
 
-    fn conform(&self, row: &mut [f64], lineage: Lineage<'_, f64>, rng: &mut Rng) -> bool {
-        let (Lineage { class, template, other, copied }, layout) = (lineage, &self.layout);
-        let mut is_repaired = false;
-        for (at, column) in self.columns.iter().enumerate().filter(|_| copied < Copied::Everything)
-        {
-            let Some(column) = column else {
-                if copied == Copied::Nothing {
-                    layout.copy(at, template, row);
-                }
-                continue;
-            };
-            let position = layout.attributes[at].columns.start;
-            let (value, known) = (&mut row[position], template[position]);
-            // A value that was drawn from a stand-in means nothing.
-            if *value == known
-                || layout.cell(at, template) == MISSING
-                || layout.cell(at, other) == MISSING
-            {
-                *value = known;
-            } else if column.crosses_gap(known, *value) {
-                (*value, is_repaired) = (known, true);
-            } else {
-                *value = column.draw(*value, column.window(known, Some(class)), rng);
+    fn conform(
+        &self,
+        mut rows: &mut [f64],
+        lineages: &[Lineage<'_, f64>],
+        rng: &mut Rng,
+    ) -> Vec<usize> {
+        let (width, mut copies) = ((rows.len() / lineages.len().max(1)).max(1), Vec::new());
+        let runs = lineages.chunk_by(|a, b| (a.class, a.copied) == (b.class, b.copied));
+        let mut first = 0;
+        for block in runs.flat_map(|run| run.chunks(BLOCK_ROWS)) {
+            let (rows, mut is_repaired) = (
+                rows.split_off_mut(..block.len() * width).unwrap_or_default(),
+                [false; BLOCK_ROWS],
+            );
+            for at in 0..self.columns.len() {
+                self.conform_attribute(
+                    at,
+                    rows.chunks_exact_mut(width),
+                    block,
+                    &mut is_repaired,
+                    rng,
+                );
             }
+            for (nth, (row, lineage)) in rows.chunks_exact_mut(width).zip(block).enumerate() {
+                let is_repaired =
+                    is_repaired[nth] | self.repair(row, lineage.template, Some(lineage.class), rng);
+                copies.extend((is_repaired && row == lineage.template).then_some(first + nth));
+            }
+            first += block.len();
         }
-        is_repaired |= self.repair(row, template, Some(class), rng);
-        !is_repaired || row != template
+        copies
     }
 
     fn settle(&self, row: &mut [f64], origin: &[f64]) {
@@ -128,8 +171,10 @@ impl Domain<f64> for Rules {
             let position = self.layout.attributes[at].columns.start;
             match column.as_ref().filter(|_| self.layout.cell(at, origin) != MISSING) {
                 Some(column) => {
-                    row[position] =
-                        column.nearest(row[position], column.window(origin[position], None))
+                    row[position] = column.nearest(
+                        row[position],
+                        column.window(origin[position], column.bounds(None)),
+                    )
                 }
                 None => self.layout.copy(at, origin, row),
             }
@@ -140,7 +185,7 @@ impl Domain<f64> for Rules {
     fn can_move(&self, attribute: usize, origin: &[f64]) -> bool {
         self.columns[attribute].as_ref().is_some_and(|column| {
             let cell = self.layout.cell(attribute, origin);
-            cell != MISSING && column.window(cell, None).is_wide()
+            cell != MISSING && column.window(cell, column.bounds(None)).is_wide()
         })
     }
 }

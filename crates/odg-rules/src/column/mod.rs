@@ -32,13 +32,19 @@ pub(crate) struct Column {
     spreads: bool,
 }
 
-/// Where a cell may lie: on its template's side of every gap.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    range: (f64, f64),
+    /// Whether a cell keeps off the spikes that its template is not on, and on one that it is.
+    keeps_shares: bool,
+}
+
+/// Where one cell may lie.
 #[derive(Clone, Copy)]
 pub(crate) struct Window {
     low: f64,
     high: f64,
     template: f64,
-    /// Whether the cell keeps off the spikes that its template is not on, and on one that it is.
     keeps_shares: bool,
 }
 
@@ -80,14 +86,20 @@ impl Column {
         if let Resolution::Bits(bits) = self.resolution { bits } else { f64::MANTISSA_DIGITS }
     }
 
-    /// The window of a new row of `class`, or of a moved row if that is `None`.
+    /// How far new rows of `class` may go, or moved rows if that is `None`.
+    pub fn bounds(&self, class: Option<u32>) -> Bounds {
+        let found = class
+            .and_then(|class| self.class_ranges.binary_search_by_key(&class, |own| own.0).ok());
+        Bounds {
+            range: found.map_or(self.range, |at| self.class_ranges[at].1),
+            keeps_shares: class.is_some(),
+        }
+    }
+
+    /// Those bounds, on the template's side of every gap.
     #[inline(always)]
-    pub fn window(&self, template: f64, class: Option<u32>) -> Window {
-        let own = class.and_then(|class| {
-            let found = self.class_ranges.binary_search_by_key(&class, |&(class, _)| class);
-            found.ok().map(|at| self.class_ranges[at].1)
-        });
-        let (mut low, mut high) = own.unwrap_or(self.range);
+    pub fn window(&self, template: f64, bounds: Bounds) -> Window {
+        let Bounds { range: (mut low, mut high), keeps_shares } = bounds;
         for &(start, end) in &self.gaps {
             if template <= start {
                 high = high.min(start);
@@ -95,9 +107,12 @@ impl Column {
                 low = low.max(end);
             }
         }
-        let keeps_shares = class.is_some();
         // The sample may have missed the template's row.
-        Window { low: low.min(template), high: high.max(template), template, keeps_shares }
+        let (low, high) = (
+            if template < low { template } else { low },
+            if template > high { template } else { high },
+        );
+        Window { low, high, template, keeps_shares }
     }
 
     /// Whether a gap lies between `template` and `value`, or holds `value`.
@@ -113,50 +128,62 @@ impl Column {
     #[inline(always)]
     pub fn draw(&self, mut value: f64, window: Window, rng: &mut Rng) -> f64 {
         let Window { low, high, template, .. } = window;
-        let is_coarse =
-            || self.grid.is_some_and(|grid| high - low <= COARSE_STEPS * grid.spacing());
         // A generator that clamps leaves its overshoot exactly on the bound.
-        if (value <= low || value >= high) && self.spreads && !is_coarse() {
-            value = template + rng.random::<f64>() * (value.clamp(low, high) - template);
+        if value <= low || value >= high {
+            let is_coarse =
+                self.grid.is_some_and(|grid| high - low <= COARSE_STEPS * grid.spacing());
+            value = value.clamp(low, high);
+            if self.spreads && !is_coarse {
+                value = template + rng.random::<f64>() * (value - template);
+            }
         }
         // A round number stays round.
         let heap = self.heaps.iter().find(|heap| heap.holds(template, self.bits()));
-        self.round(value, window, heap.or(self.grid.as_ref()), || rng.random())
+        self.round(value, window, heap.or(self.grid.as_ref()), || {
+            (f64::from(rng.random::<i32>()) + 0.5) / 2f64.powi(32)
+        })
     }
 
     /// The valid cell that is nearest to `value`.
     pub fn nearest(&self, value: f64, window: Window) -> f64 {
-        self.round(value, window, self.grid.as_ref(), || 0.5)
+        self.round(value.max(window.low).min(window.high), window, self.grid.as_ref(), || 0.0)
     }
 
-    /// Rounds up if `chance` is below the fraction. The template is the last resort.
+    /// Rounds a value in the window, after a `shift` of less than half a step either way. The
+    /// template is the last resort.
     #[inline(always)]
     fn round(
         &self,
         value: f64,
         window: Window,
         grid: Option<&Grid>,
-        chance: impl FnOnce() -> f64,
+        shift: impl FnOnce() -> f64,
     ) -> f64 {
         let Window { low, high, template, keeps_shares } = window;
-        let value = value.max(low).min(high);
-        let is_spike = |value: f64| keeps_shares && self.spikes.contains(&value);
+        let is_spike =
+            |value: f64| keeps_shares && !self.spikes.is_empty() && self.spikes.contains(&value);
         if value == template || is_spike(template) {
             return template;
         }
-        let (below, above) = match (&self.values[..], grid) {
-            ([], None) => (value, value),
-            ([], Some(grid)) => grid.around(value),
-            (values, _) => {
-                let next = values.partition_point(|&seen| seen < value);
-                (values[next.max(1) - 1], values[next.min(values.len() - 1)])
-            }
-        };
-        let (below, above) = (stored(below, self.bits()), stored(above, self.bits()));
-        let is_up = above > below && chance() * (above - below) < value - below;
-        let cell = if (is_up && above <= high) || below < low { above } else { below };
+        let rounded = |shift: f64| stored(self.snap(value, grid, shift), self.bits());
+        let mut cell =
+            rounded(if grid.is_some() || !self.values.is_empty() { shift() } else { 0.0 });
+        if cell < low || cell > high {
+            cell = rounded(if cell < low { 0.5 } else { -0.5 });
+        }
         // Adding zero turns -0 into 0.
-        if (low..=high).contains(&cell) && !is_spike(cell) { cell + 0.0 } else { template }
+        if cell >= low && cell <= high && !is_spike(cell) { cell + 0.0 } else { template }
+    }
+
+    #[inline(always)]
+    fn snap(&self, value: f64, grid: Option<&Grid>, shift: f64) -> f64 {
+        if self.values.is_empty() {
+            return grid.map_or(value, |grid| grid.nearest(value, shift));
+        }
+        let next = self.values.partition_point(|&seen| seen < value);
+        let (below, above) =
+            (self.values[next.max(1) - 1], self.values[next.min(self.values.len() - 1)]);
+        if value - below >= (0.5 - shift) * (above - below) { above } else { below }
     }
 }
 

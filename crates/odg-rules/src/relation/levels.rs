@@ -33,7 +33,9 @@ impl Levels {
             values.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         values.extend((variable.missing > 0).then_some((MISSING, variable.missing)));
-        if values.iter().all(|&(_, count)| count == variable.cells.len()) {
+        // No rule has more evidence than there are rows outside the commonest level.
+        let others = |&(_, count): &(f64, usize)| (variable.cells.len() - count) as f64;
+        if values.iter().map(others).reduce(f64::min).is_none_or(|others| others < EVIDENCE) {
             return Self { values: Vec::new(), codes: Vec::new() };
         }
         let code = |&cell: &f64| {

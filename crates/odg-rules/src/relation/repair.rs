@@ -75,7 +75,7 @@ impl Repair<'_> {
     fn solve(&mut self, sum: &Sum, excess: f64) -> bool {
         sum.terms.iter().any(|&(at, sign)| {
             let Some(column) = &self.columns[at] else { return false };
-            let window = column.window(self.template[at], self.class);
+            let window = column.window(self.template[at], column.bounds(self.class));
             let cell = column.nearest(self.cells[at] - sign * excess, window);
             let fits =
                 sum.excess(|other| if other == at { cell } else { self.cells[other] }).is_none();
@@ -93,7 +93,8 @@ impl Repair<'_> {
         let takes = |at: usize, value: f64| {
             let column = self.columns[at].as_ref();
             column.is_some_and(|column| {
-                column.nearest(value, column.window(self.template[at], self.class)) == value
+                column.nearest(value, column.window(self.template[at], column.bounds(self.class)))
+                    == value
             })
         };
         let shared = [(b, self.cells[a]), (a, self.cells[b])]
@@ -117,7 +118,7 @@ impl Repair<'_> {
         self.cells[at] = match &self.columns[at] {
             Some(column) if is_gentle && (cell - template).is_finite() => {
                 let value = template + self.rng.random::<f64>() * (cell - template);
-                column.nearest(value, column.window(template, self.class))
+                column.nearest(value, column.window(template, column.bounds(self.class)))
             }
             _ => template,
         };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Style;
+use super::{EXACT, Style};
 
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
@@ -20,44 +20,45 @@ impl Mark {
     }
 }
 
-/// How many digits some cells have after the decimal mark.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Decimals {
-    #[default]
-    NoCells,
-    Always(usize),
-    Varying,
+/// The fewest digits that any of some cells has after the decimal mark, up to a limit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Decimals(usize);
+
+impl Default for Decimals {
+    fn default() -> Self {
+        Self(Self::MANY)
+    }
 }
 
 impl Decimals {
-    pub fn of<'a>(mut cells: impl Iterator<Item = &'a str>, mark: Mark) -> Self {
+    const MANY: usize = 9;
+
+    /// `cell(row)` is the text of a value. It is read only if the value could be written with fewer
+    /// decimals than any so far.
+    pub fn of<'a>(values: &[f64], cell: impl Fn(usize) -> &'a str, mark: Mark) -> Self {
+        let (mut fewest, mut scale) = (Self::MANY, 10f64.powi(Self::MANY as i32 - 1));
         let mark = mark.decimal_and_group().0 as u8;
-        let count = |cell: &str| {
-            let digits = cell.bytes().rev().skip_while(|byte| !byte.is_ascii_digit());
-            let mut digits = digits.enumerate().skip_while(|(_, byte)| byte.is_ascii_digit());
-            digits.next().filter(|&(_, byte)| byte == mark).map_or(0, |(count, _)| count)
-        };
-        match cells.next().map(count) {
-            None => Self::NoCells,
-            Some(first) if first > 1 && cells.all(|cell| count(cell) == first) => {
-                Self::Always(first)
+        for (row, value) in values.iter().enumerate() {
+            let ticks = value.abs() * scale;
+            let fits =
+                (ticks - (ticks + 0.5) as i64 as f64).abs() <= 1e-14 * ticks || ticks >= EXACT;
+            let is_positional = |cell: &&str| !cell.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+            if let Some(cell) = fits.then(|| cell(row)).filter(is_positional) {
+                let after = cell.bytes().skip_while(|&byte| byte != mark).skip(1);
+                fewest = fewest.min(after.take_while(u8::is_ascii_digit).count());
+                // Floats are printed with one decimal anyway.
+                if fewest <= 1 {
+                    return Self(0);
+                }
+                scale = 10u32.pow(fewest as u32 - 1).into();
             }
-            // One decimal or none needs no padding.
-            Some(_) => Self::Varying,
         }
+        Self(fewest)
     }
 
-    pub fn merge(&mut self, other: Self) {
-        *self = match (*self, other) {
-            (Self::NoCells, only) | (only, Self::NoCells) => only,
-            (own, other) => {
-                if own == other {
-                    own
-                } else {
-                    Self::Varying
-                }
-            }
-        };
+    /// The number of decimals to fill cells up to, or 0.
+    pub fn padding(self) -> usize {
+        if self.0 < Self::MANY { self.0 } else { 0 }
     }
 }
 
@@ -140,9 +141,26 @@ fn is_grouped(whole: &str, group: char) -> bool {
     parts.next().is_some_and(leads) && parts.all(|part| part.len() == 3 && is_digits(part))
 }
 
-/// Appends `plain`, a number as Rust prints it, with the given mark and style. Zeros fill it up to
-/// `decimals`.
-pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, decimals: usize, out: &mut String) {
+/// Prints `value` with exactly this many decimals, unless it would not read back the same.
+#[inline(always)]
+pub(crate) fn fixed(value: f64, decimals: usize, buffer: &mut [u8; 32]) -> Option<&str> {
+    let scale = 10i64.checked_pow(decimals as u32).filter(|_| decimals > 0)? as f64;
+    let ticks = (value.abs() * scale + 0.5) as i64;
+    if ticks as f64 >= EXACT || ticks as f64 / scale != value.abs() {
+        return None;
+    }
+    let (mut rest, mut start, point) = (ticks as u64, buffer.len(), buffer.len() - 1 - decimals);
+    while rest > 0 || start >= point {
+        start -= 1;
+        (buffer[start], rest) =
+            if start == point { (b'.', rest) } else { (b'0' + (rest % 10) as u8, rest / 10) };
+    }
+    buffer[start - 1] = b'-';
+    str::from_utf8(&buffer[start - usize::from(value < 0.0)..]).ok()
+}
+
+/// Appends `plain`, a number as Rust prints it, with the given mark and style.
+pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, out: &mut String) {
     let digits = plain.trim_start_matches('-');
     out.push_str(&plain[..plain.len() - digits.len()]);
     out.extend(style.prefix);
@@ -152,9 +170,6 @@ pub(crate) fn restyle(plain: &str, mark: Mark, style: Style, decimals: usize, ou
         out.push(digit);
     }
     out.extend(rest.chars().map(|c| if c == '.' { mark.decimal_and_group().0 } else { c }));
-    if rest.starts_with('.') && !rest.contains('e') {
-        out.extend(std::iter::repeat_n('0', decimals.saturating_sub(rest.len() - 1)));
-    }
     if let Some((unit, spaced)) = style.suffix {
         out.extend(spaced.then_some(' '));
         out.push(unit);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, UInt32Array};
 use arrow_select::{interleave::interleave, take::take};
 use foldhash::HashMap;
@@ -11,6 +12,9 @@ use odg_encode::{Feature, Features};
 
 use crate::typing::Quantity;
 use crate::{Chunk, Result, Typing};
+
+/// Up to one cell in this many is few.
+const FEW_COPIES: usize = 8;
 
 /// The rows of a [`Pool`] that one row was drawn from.
 #[derive(Debug, Clone, Copy)]
@@ -124,32 +128,39 @@ struct Cells<'a> {
 impl Cells<'_> {
     fn of(&self, parents: &[Parents], values: impl Iterator<Item = f64>) -> Result<ArrayRef> {
         let (in_steps, known) = (self.quantity.in_steps(), |row: u32| self.known[row as usize]);
-        let any_missing = OnceLock::new();
+        let first_missing = self
+            .stand_in
+            .and_then(|_| (0..self.known.len() as u32).find(|&row| known(row).is_nan()));
         // In `rounded`, NaN means that the cell is copied from the row in `sources`.
-        let (mut sources, mut rounded) = (vec![0; parents.len()], Vec::from_iter(values));
-        for ((source, value), of) in sources.iter_mut().zip(&mut rounded).zip(parents) {
-            let near = || [of.parent, of.partner].into_iter();
-            (*source, *value) = if Some(*value) == self.stand_in {
-                let any = || {
-                    *any_missing.get_or_init(|| {
-                        (0..self.known.len() as u32).find(|&row| known(row).is_nan())
-                    })
-                };
-                (
-                    near()
-                        .find(|&row| known(row).is_nan())
-                        .or_else(any)
-                        .ok_or_else(not_in_class)?,
-                    f64::NAN,
-                )
-            } else if let Some(row) = near().find(|&row| known(row) == *value) {
-                (row, f64::NAN)
-            } else {
-                (of.parent, in_steps(*value))
+        let (mut sources, mut rounded, mut copied) =
+            (vec![0; parents.len()], Vec::from_iter(values), Vec::new());
+        for (row, &Parents { parent, partner }) in parents.iter().enumerate() {
+            let value = rounded[row];
+            let source = match [parent, partner].into_iter().find(|&row| known(row) == value) {
+                None if Some(value) == self.stand_in => {
+                    let near = [parent, partner].into_iter().find(|&row| known(row).is_nan());
+                    Some(near.or(first_missing).ok_or_else(not_in_class)?)
+                }
+                same => same,
             };
+            (sources[row], rounded[row]) =
+                source.map_or((parent, in_steps(value)), |source| (source, f64::NAN));
+            if rounded[row].is_nan() {
+                copied.push(row);
+            }
+        }
+        // Mixing copies in costs more than printing a few cells again.
+        if let Some(texts) = self.array.as_string_opt::<i32>()
+            && copied.len() <= parents.len() / FEW_COPIES
+            && copied
+                .iter()
+                .map(|&row| sources[row])
+                .all(|row| self.quantity.prints_as(known(row), texts.value(row as usize)))
+        {
+            copied.drain(..).for_each(|row| rounded[row] = known(sources[row]));
         }
         let data_type = self.array.data_type();
-        if !self.quantity.imitates() && !rounded.iter().any(|value| value.is_nan()) {
+        if !self.quantity.imitates() && copied.is_empty() {
             return match self.quantity.is_plain_float() {
                 true => Ok(Arc::new(Float64Array::from(rounded))),
                 false => self.quantity.cells(rounded, data_type, None),

@@ -82,8 +82,7 @@ impl Tally {
             tally.grain = grain(micros, MICROS_PER_DAY);
         }
         if let &Notation::Number(mark) = notation {
-            let numbers = (0..values.len()).filter(|&row| !values[row].is_nan());
-            tally.decimals = Decimals::of(numbers.map(cells), mark);
+            tally.decimals = Decimals::of(&values, cells, mark);
         }
         (Self { style, stray, ..tally }, values)
     }
@@ -98,7 +97,7 @@ impl Tally {
         self.fractional |= other.fractional;
         self.grain = gcd(self.grain, other.grain);
         self.style.merge(other.style);
-        self.decimals.merge(other.decimals);
+        self.decimals = self.decimals.min(other.decimals);
         CellRef::keep_first(&mut self.stray, other.stray);
         CellRef::keep_first(&mut self.infinite, other.infinite);
     }

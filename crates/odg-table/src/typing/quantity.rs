@@ -11,7 +11,7 @@ use odg_encode::{FeatureFit, Resolution, Summary};
 use super::Kind;
 use crate::Result;
 use crate::cell::moment::{self, MICROS_PER_DAY};
-use crate::cell::number::{self, Decimals, Mark};
+use crate::cell::number::{self, Mark};
 use crate::cell::text::{strings, trimmed};
 use crate::cell::words::{boolean, trim};
 use crate::cell::{EXACT, Notation, Style, compact, typed};
@@ -77,7 +77,7 @@ impl Quantity {
                 .map_or_else(String::new, |(word, _)| word.clone())
         };
         let pointed = !text.bare && notation == Notation::Number(Mark::Point);
-        let decimals = if let Decimals::Always(decimals) = tally.decimals { decimals } else { 0 };
+        let decimals = tally.decimals.padding();
         let spelling = Spelling {
             notation,
             style: tally.style,
@@ -177,7 +177,19 @@ impl Quantity {
 
     /// Whether the cells are text that any program would print for a float.
     pub fn is_plain_float(&self) -> bool {
-        self.step.is_none() && self.spelling.as_ref().is_some_and(Spelling::is_plain)
+        self.step.is_none()
+            && self.spelling.as_ref().is_some_and(|text| text.is_plain() && text.decimals == 0)
+    }
+
+    /// Whether `text` is just what [`Self::cells`] makes of `value`, for a column of floats.
+    pub fn prints_as(&self, value: f64, text: &str) -> bool {
+        let is_float = self.step.is_none() && value.is_finite();
+        self.spelling.as_ref().filter(|spelling| is_float && spelling.is_plain()).is_some_and(
+            |spelling| match number::fixed(value, spelling.decimals, &mut [0; 32]) {
+                Some(fixed) => fixed == text,
+                None => zmij::Buffer::new().format_finite(value) == text,
+            },
+        )
     }
 
     /// Converts results of [`Self::in_steps`] to cells. The cell for a NaN is arbitrary.
@@ -214,9 +226,7 @@ fn number_kind(tally: &Tally) -> (Kind, Option<u64>) {
 
 impl Spelling {
     fn is_plain(&self) -> bool {
-        self.notation == Notation::Number(Mark::Point)
-            && self.style == Style::default()
-            && self.decimals == 0
+        self.notation == Notation::Number(Mark::Point) && self.style == Style::default()
     }
 
     fn write(
@@ -228,7 +238,7 @@ impl Spelling {
         let mut cells = StringBuilder::with_capacity(rounded.len(), 20 * rounded.len());
         let (mut float, mut integer, mut styled) =
             (zmij::Buffer::new(), itoa::Buffer::new(), String::new());
-        let is_plain = self.is_plain();
+        let (is_plain, mut digits) = (self.is_plain(), [0; 32]);
         for (row, &value) in rounded.iter().enumerate() {
             styled.clear();
             let model = || models.as_ref().map_or("", |models| trim(models.value(row)));
@@ -237,16 +247,15 @@ impl Spelling {
                 _ if value.is_nan() => "",
                 Notation::Boolean => &self.words[usize::from(value != 0.0)],
                 Notation::Number(mark) => {
-                    let bare = step.is_some() && !self.pointed && self.decimals == 0;
-                    let plain = if bare {
-                        integer.format(value as i64)
-                    } else {
-                        float.format_finite(value)
+                    let plain = match number::fixed(value, self.decimals, &mut digits) {
+                        Some(fixed) => fixed,
+                        None if step.is_some() && !self.pointed => integer.format(value as i64),
+                        None => float.format_finite(value),
                     };
                     if is_plain {
                         plain
                     } else {
-                        number::restyle(plain, *mark, self.style, self.decimals, &mut styled);
+                        number::restyle(plain, *mark, self.style, &mut styled);
                         &styled
                     }
                 }

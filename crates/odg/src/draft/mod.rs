@@ -114,14 +114,15 @@ impl<'a, F: Float> Draft<'a, F> {
         self.append_valid(rows, |view, values, new| {
             let (result, matrix) = (write(view, values, new)?, view.points.matrix());
             check_finite(values)?;
-            for (row, new) in values.chunks_exact_mut(matrix.columns()).zip(&*new) {
-                if let Some(domain) = view.domain.filter(|_| (new.parent as usize) < matrix.rows())
-                {
-                    let (class, template) = (new.class, matrix.row(new.parent));
-                    let lineage =
-                        Lineage { class, template, other: template, copied: Copied::Nothing };
-                    domain.conform(row, lineage, &mut rng);
-                }
+            let lineage = |&NewRow { class, parent, .. }: &NewRow| {
+                let template = ((parent as usize) < matrix.rows()).then(|| matrix.row(parent))?;
+                Some(Lineage { class, template, other: template, copied: Copied::Nothing })
+            };
+            // A parent that does not exist is reported next.
+            if let Some(domain) = view.domain
+                && let Some(lineages) = new.iter().map(lineage).collect::<Option<Vec<_>>>()
+            {
+                domain.conform(values, &lineages, &mut rng);
             }
             Ok(result)
         })
