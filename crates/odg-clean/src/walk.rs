@@ -79,6 +79,8 @@ struct Walker<'r, F> {
     radius: f64,
     rng: Rng,
     rays: usize,
+    /// The shortest walk that has changed the row. Much shorter steps are lost in rounding.
+    grain: Option<f64>,
     direction: Vec<f64>,
     walked: f64,
     /// The next step to take when rounding has put the row back inside. It doubles each time.
@@ -99,6 +101,7 @@ impl<'r, F: Float> Walker<'r, F> {
             direction: obstacles.push(origin, inside, &mut rng),
             rng,
             rays: 0,
+            grain: None,
             walked: 0.0,
             nudge: 0.0,
         };
@@ -123,7 +126,8 @@ impl<'r, F: Float> Walker<'r, F> {
 
     fn start_ray(&mut self, obstacles: &Obstacles<'_, F>) {
         let step = if obstacles.domain.is_some() { FIRST_STEP } else { F::EPSILON };
-        (self.walked, self.nudge) = (0.0, (self.radius * step).max(f64::MIN_POSITIVE));
+        let least = self.grain.map_or(f64::MIN_POSITIVE, |grain| grain / 2.0);
+        (self.walked, self.nudge) = (0.0, (self.radius * step).max(least));
         self.rays += 1;
     }
 
@@ -170,15 +174,18 @@ impl<'r, F: Float> Walker<'r, F> {
                 self.walked = self.walked.max(exit);
             }
         }
+        let diameter = space.distance(space.ranges().low(), space.ranges().high()) / space.unit();
         while self.walked.is_finite() {
             space.displace(origin, &self.direction, self.walked, &mut self.values);
             obstacles.domain.inspect(|domain| domain.settle(&mut self.values, origin));
+            if self.grain.is_none_or(|grain| self.walked < grain) && self.values != origin {
+                self.grain = Some(self.walked.max(f64::MIN_POSITIVE));
+            }
             let distance = |sphere| space.distance(&self.values, obstacles.centre(sphere));
             if containing().all(|sphere| distance(sphere) >= sphere.radius) {
                 return Ok(true);
             }
-            let diameter = || space.distance(space.ranges().low(), space.ranges().high());
-            if obstacles.domain.is_some() && self.walked > DIAMETERS * diameter() / space.unit() {
+            if obstacles.domain.is_some() && self.walked > DIAMETERS * diameter {
                 return Ok(false);
             }
             self.walked += self.nudge;

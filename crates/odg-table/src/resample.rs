@@ -40,7 +40,7 @@ impl Labelled {
         if self.has_small_footprint(method) {
             return Passes::new(typing, method.clone(), u64::MAX)?.run(self);
         }
-        let patch = method.apply(&self.dataset(&self.matrix()?)?)?;
+        let patch = method.apply(&self.dataset(&self.matrix()?)?.audited())?;
         // A new row may have the cells of any row of its class.
         let gains = &patch.report().classes;
         let sources = Minority::gather(&typing, self, method.control(), |chunk, classes| {

@@ -20,6 +20,8 @@ pub struct Dataset<'a, F> {
     pub(crate) names: Vec<String>,
     #[field(skip)]
     pub(crate) domain: Option<Arc<dyn Domain<F>>>,
+    #[field(skip)]
+    pub(crate) is_audited: bool,
 }
 
 impl<'a, F: Float> Dataset<'a, F> {
@@ -37,7 +39,7 @@ impl<'a, F: Float> Dataset<'a, F> {
         classes.chunk_by(u32::eq).for_each(|run| sizes[run[0] as usize] += run.len());
         let names = (0..count).map(|class| class.to_string()).collect();
         let ranges = Ranges::of(matrix)?;
-        Ok(Self { matrix, classes, ranges, sizes, names, domain: None })
+        Ok(Self { matrix, classes, ranges, sizes, names, domain: None, is_audited: false })
     }
 
     pub(crate) fn count_classes(classes: &[u32]) -> Result<usize> {
@@ -64,6 +66,12 @@ impl<'a, F: Float> Dataset<'a, F> {
     /// Keeps any one-hot groups among the columns valid. They take the place of another domain.
     pub fn with_one_hot_groups(self) -> Self {
         Self { domain: OneHotGroups::find(self.matrix).map(|groups| Arc::new(groups) as _), ..self }
+    }
+
+    /// Has [`Report::enclosed`](crate::Report::enclosed) counted even where that takes a search of
+    /// all rows, which can cost more than the resampling.
+    pub fn audited(self) -> Self {
+        Self { is_audited: true, ..self }
     }
 
     /// Names the classes, in the order of their numbers, for messages and the report.

@@ -14,8 +14,9 @@ pub struct Report {
     pub rounds: Vec<RoundReport>,
     /// The surviving input rows that end inside a sphere of another class which a cleaner was to
     /// empty: those with no valid way out, and those that [`Sampling`](crate::Scheme::Sampling)
-    /// left out of that class's round.
-    pub enclosed: usize,
+    /// left out of that class's round. With the latter, it is `None` unless the data set is
+    /// [audited](crate::Dataset::audited).
+    pub enclosed: Option<usize>,
 }
 
 /// What happened to one class.
@@ -112,12 +113,8 @@ impl fmt::Display for Report {
             write!(f, "\n{class:width$}")?;
             write!(f, " {before:>10} {after:>10} {new:>10} {moved:>10} {removed:>10}")?;
         }
-        if self.enclosed > 0 {
-            write!(
-                f,
-                "\nnote: {} of the input rows end inside another class's sphere",
-                self.enclosed
-            )?;
+        if let Some(rows @ 1..) = self.enclosed {
+            write!(f, "\nnote: {rows} of the input rows end inside another class's sphere")?;
         }
         self.warnings().iter().try_for_each(|warning| write!(f, "\nnote: {warning}"))
     }

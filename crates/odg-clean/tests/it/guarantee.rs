@@ -13,7 +13,12 @@ use odg_testkit::{Awkward, Checked, Layout, Sample, awkward, for_all, geometries
 
 use crate::common::{balance, by_class, fallbacks, in_both_types, method, rows_of};
 
-in_both_types!(holds_in_every_round, holds_in_the_output, holds_in_a_crowd);
+in_both_types!(
+    holds_in_every_round,
+    holds_in_the_output,
+    holds_in_a_crowd,
+    holds_at_the_end_with_many_classes
+);
 
 const ENERGY: f64 = 0.25;
 
@@ -154,6 +159,37 @@ fn holds_in_the_output<F: Float>() {
         let sizes = vec![data.sizes[0] + 1, data.sizes[1]];
         check_output::<F>(rule, &Awkward { sizes, ..data }).map(drop)
     })
+    .unwrap();
+}
+
+fn holds_at_the_end_with_many_classes<F: Float>() {
+    for_all(
+        48,
+        (awkward(), select(Scheme::ALL), select(&[Rule::Odg, Rule::Ccr])),
+        |(data, scheme, rule)| {
+            let sample = data.sample::<F>();
+            let data = Dataset::new(sample.matrix()?, &sample.classes)?;
+            let resampler = Resampler::new(assemble::<F>(rule).scheme(scheme));
+            let unaudited = resampler.apply(&data, &Target::balanced())?.report().enclosed;
+            let patch = resampler.apply(&data.clone().audited(), &Target::balanced())?;
+            let (rows, columns) = (patch.clone().into_rows(&data)?, sample.columns);
+            let is_inside = |&id: &usize| {
+                patch.spheres().iter().filter(|set| set.class != sample.classes[id]).any(|set| {
+                    let mut spheres = set.centres.chunks(columns).zip(&set.radii);
+                    spheres.any(|(centre, &radius)| {
+                        set.space.distance(centre, &rows[id * columns..][..columns]) < radius
+                    })
+                })
+            };
+            let inside = Vec::from_iter((0..sample.classes.len()).filter(is_inside));
+            prop_assert_eq!(patch.report().enclosed, Some(inside.len()));
+            prop_assert!(inside.iter().all(|&id| !patch.moved().contains(&(id as RowId))));
+            if scheme != Scheme::Sampling && data.ranges().widths().any(|width| width > 0.0) {
+                prop_assert_eq!(unaudited, Some(0));
+            }
+            Ok(())
+        },
+    )
     .unwrap();
 }
 

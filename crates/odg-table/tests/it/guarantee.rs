@@ -197,7 +197,7 @@ proptest! {
         name in prop::sample::select(&["odg:scheme=original", "ccr:scheme=original"][..]),
     ) {
         let Outcome { report, moved, inside } = run(&table(&kinds, rows, classes, seed), &method(name));
-        prop_assert_eq!((report.put_back, report.run.enclosed), (0, inside[1]));
+        prop_assert_eq!((report.put_back, report.run.enclosed), (0, Some(inside[1])));
         prop_assert!(inside[0] <= inside[1] && 10 * inside[1] <= moved, "{:?} of {}", inside, moved);
     }
 }
@@ -228,7 +228,11 @@ fn classes_that_take_turns_keep_the_guarantee_or_count_the_exceptions() {
             })
         };
         let inside = matrix.chunks(5).zip(data.classes()).filter(is_inside).count();
-        assert_eq!((result.report.run.enclosed, result.report.put_back), (inside, 0), "{scheme}");
+        assert_eq!(
+            (result.report.run.enclosed, result.report.put_back),
+            (Some(inside), 0),
+            "{scheme}"
+        );
         inside
     };
     assert_eq!([outcome("original"), outcome("complete")], [0, 0]);
@@ -240,7 +244,7 @@ fn a_row_with_no_valid_way_out_stays_and_is_reported() {
     let text = table(&[Kind::Category; 7], 300, 2, 0);
     let Outcome { report, moved, inside } = run(&text, &method("ccr"));
     assert!(moved == 0 && inside[0] > 0);
-    assert_eq!(report.run.enclosed, inside[1]);
+    assert_eq!(report.run.enclosed, Some(inside[1]));
     assert!(
         report
             .to_string()

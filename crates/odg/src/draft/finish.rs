@@ -61,9 +61,12 @@ impl<F: Float> Draft<'_, F> {
     }
 
     /// The number of surviving input rows inside spheres that were to be emptied.
-    fn count_enclosed(&self, control: &Control) -> Result<usize> {
+    fn count_enclosed(&self, control: &Control) -> Result<Option<usize>> {
         let (input, mut inside) = (self.data.matrix, BTreeSet::<RowId>::new());
         for clearance in self.clearances.iter().filter(|clearance| !clearance.spheres.is_empty()) {
+            if clearance.suspects.is_none() && !self.data.is_audited {
+                return Ok(None);
+            }
             let all = || Vec::from_iter(0..input.rows() as RowId);
             let mut rows = clearance.suspects.clone().unwrap_or_else(all);
             rows.retain(|id| {
@@ -80,7 +83,7 @@ impl<F: Float> Draft<'_, F> {
                 inside.extend(found.into_iter().map(|row| ids[row]));
             }
         }
-        Ok(inside.len())
+        Ok(Some(inside.len()))
     }
 }
 

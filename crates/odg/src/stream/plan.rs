@@ -118,6 +118,7 @@ impl<F: Float> CandidateScan<F> {
             sizes: self.sizes.clone(),
             names: self.names.clone(),
             domain: self.minority.domain.clone(),
+            is_audited: false,
         };
         let mut draft = Draft::new(&data);
         draft.add_to_sizes(&self.budgets);
