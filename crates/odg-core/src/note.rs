@@ -48,7 +48,7 @@ pub enum Fallback {
     ClassKept,
     #[error("no column varies, so rows inside a sphere could not move")]
     NowhereToPush,
-    #[error("{rows} of the rows inside spheres have no valid way out, so they stay as they are")]
+    #[error("{rows} rows have no valid way out of the spheres, so they stay as they are")]
     NoWayOut { rows: usize },
     #[error(
         "{moved} of its {rows} rows were moved, so little of it is real; outliers and skewed \

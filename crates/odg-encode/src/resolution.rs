@@ -10,6 +10,8 @@ pub enum Resolution {
         per_unit: f64,
         /// Every cell is a multiple of this many ticks.
         step: u64,
+        /// Whether a value is in days, and a date in days since 1970.
+        is_time: bool,
     },
 }
 

@@ -59,10 +59,11 @@ impl Panel {
             patch.removed().iter().for_each(|&row| kinds[row as usize] = Mark::Removed);
             let moves =
                 patch.moved().iter().zip(patch.moved_values().chunks_exact(matrix.columns()));
-            let moves: Vec<(&RowId, _)> = moves.collect();
+            let mut moves: Vec<(&RowId, _)> = moves.collect();
             moves.iter().for_each(|&(&row, to)| {
                 (kinds[row as usize], rows[row as usize]) = (Mark::Moved, to)
             });
+            moves.retain(|(_, to)| plane.shows(to));
             let trail = |&(&row, to): &(&RowId, _)| [plane.point(matrix.row(row)), plane.point(to)];
             panel.moves = panel.thin(&moves, MOST_MARKS).map(trail).collect();
             for (new, row) in
@@ -75,7 +76,8 @@ impl Panel {
         for ((kind, &class), row) in kinds.into_iter().zip(classes).zip(rows) {
             layers.entry((kind, class)).or_default().push(row);
         }
-        for (layer, rows) in layers {
+        for (layer, mut rows) in layers {
+            rows.retain(|row| plane.shows(row));
             let points = panel.thin(&rows, MOST_MARKS).map(|row| plane.point(row)).collect();
             panel.marks.insert(layer, points);
         }
@@ -85,8 +87,8 @@ impl Panel {
     fn outline(&mut self, patch: &Patch<f64>, plane: &Projection) {
         for set in patch.spheres().iter().filter(|_| plane.is_linear()) {
             let outline = plane.outline(&set.space);
-            let spheres =
-                Vec::from_iter(set.centres.chunks_exact(set.space.columns()).zip(&set.radii));
+            let spheres = set.centres.chunks_exact(set.space.columns()).zip(&set.radii);
+            let spheres = Vec::from_iter(spheres.filter(|(centre, _)| plane.shows(centre)));
             for &(centre, radius) in self.thin(&spheres, MOST_SPHERES) {
                 let (x, y) = plane.point(centre);
                 let corners = outline.iter().map(|(dx, dy)| (x + radius * dx, y + radius * dy));

@@ -95,6 +95,11 @@ impl Projection {
         (x, y)
     }
 
+    /// Whether a row has a place, which it has not if its cell on an axis is missing.
+    pub fn shows(&self, row: &[f64]) -> bool {
+        !self.axes.iter().any(|axis| axis.is_missing(row))
+    }
+
     /// Whether a sphere has an outline here, which it has not across levels.
     pub fn is_linear(&self) -> bool {
         self.axes.iter().all(|axis| axis.places().is_none())

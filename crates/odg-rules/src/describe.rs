@@ -6,7 +6,7 @@ use odg_core::Result;
 
 use crate::column::Column;
 use crate::grid::Grid;
-use crate::relation::{Allowed, Order, Sum};
+use crate::relation::{Allowed, Dependency, Order, Relations, Sum};
 use crate::variable::key;
 use crate::{Rules, Sample};
 
@@ -20,9 +20,6 @@ pub trait Names {
 
     /// An attribute's cell in a row of the [`Sample`], whose rows are in the table's order.
     fn cell(&self, attribute: usize, row: usize) -> String;
-
-    /// Whether an attribute counts in days.
-    fn is_date(&self, attribute: usize) -> bool;
 }
 
 /// One rule, in a sentence.
@@ -30,7 +27,7 @@ pub trait Names {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Statement {
-    /// `precision`, `values`, `gap`, `shared`, `order`, `sum`, `combination` or `implication`.
+    /// `precision`, `values`, `gap`, `shared`, `order`, `sum`, `dependency`, `combination` or `implication`.
     pub kind: &'static str,
     /// The names of the attributes that it is about.
     pub columns: Vec<String>,
@@ -48,14 +45,29 @@ impl Rules {
                 rows.cells(at).into_iter().map(key).enumerate().rev().map(|(row, key)| (key, row)),
             )
         });
-        let mut words = Words { names, examples: examples.collect(), statements: Vec::new() };
+        let mut words = Words {
+            names,
+            columns: &self.columns,
+            examples: examples.collect(),
+            statements: Vec::new(),
+        };
         let numbers =
             || self.columns.iter().enumerate().filter_map(|(at, of)| Some((at, of.as_ref()?)));
         for kind in [Words::precision, Words::values, Words::gaps, Words::spikes] {
             numbers().for_each(|(at, column)| kind(&mut words, at, column));
         }
-        self.relations.orders.iter().for_each(|order| words.order(order));
-        self.relations.sums.iter().for_each(|sum| words.sum(sum));
+        let Relations { orders, sums, dependencies, .. } = &self.relations;
+        let is_equality = |order: &Order| {
+            let terms = [
+                [(order.lower, 1.0), (order.upper, -1.0)],
+                [(order.upper, 1.0), (order.lower, -1.0)],
+            ];
+            sums.iter()
+                .any(|sum| sum.constant == 0.0 && terms.iter().any(|terms| sum.terms == terms))
+        };
+        orders.iter().filter(|order| !is_equality(order)).for_each(|order| words.order(order));
+        sums.iter().for_each(|sum| words.sum(sum));
+        dependencies.iter().for_each(|dependency| words.dependency(dependency));
         let all = self.relations.implications.iter();
         let mut all =
             Vec::from_iter(all.flat_map(|(when, rules)| rules.iter().map(|rule| (*when, rule))));
@@ -83,6 +95,7 @@ impl Rules {
 
 struct Words<'a> {
     names: &'a dyn Names,
+    columns: &'a [Option<Column>],
     /// For each attribute, the first row with each of its values.
     examples: Vec<HashMap<i64, usize>>,
     statements: Vec<Statement>,
@@ -103,6 +116,11 @@ impl Words<'_> {
         example.map_or_else(|| cell.to_string(), |&row| self.names.cell(at, row))
     }
 
+    fn least(&self, at: usize) -> String {
+        let first = self.examples[at].iter().min();
+        first.map_or_else(String::new, |(_, &row)| self.names.cell(at, row))
+    }
+
     fn list(&self, at: usize, cells: &[f64]) -> String {
         let mut words = Vec::from_iter(cells.iter().take(LISTED).map(|&cell| self.cell(at, cell)));
         words.extend(
@@ -112,8 +130,12 @@ impl Words<'_> {
         if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
     }
 
+    fn is_time(&self, at: usize) -> bool {
+        self.columns[at].as_ref().is_some_and(Column::is_time)
+    }
+
     fn length(&self, at: usize, length: f64) -> String {
-        match (self.names.is_date(at), length) {
+        match (self.is_time(at), length) {
             (true, 1.0) => "a day".into(),
             (true, _) => format!("{length} days"),
             (false, _) => length.to_string(),
@@ -126,6 +148,13 @@ impl Words<'_> {
             return;
         };
         let predicate = match (grid.step, grid.per_unit.log10().round()) {
+            _ if grid.offset != 0.0 => {
+                format!(
+                    "goes in steps of {} from {}",
+                    self.length(at, grid.spacing()),
+                    self.least(at)
+                )
+            }
             (1.0, 0.0) => "is a whole number".into(),
             (1.0, 1.0) => "has at most 1 decimal".into(),
             (1.0, decimals) => format!("has at most {decimals} decimals"),
@@ -145,6 +174,13 @@ impl Words<'_> {
     }
 
     fn gaps(&mut self, at: usize, column: &Column) {
+        let days = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+        let closed = Vec::from_iter(
+            (0..7).filter(|day| column.closed_days >> day & 1 == 1).map(|day| days[day]),
+        );
+        if !closed.is_empty() {
+            self.say_of("gap", at, format!("is never a {}", closed.join(" or ")));
+        }
         for &(start, end) in &column.gaps {
             self.say_of(
                 "gap",
@@ -156,7 +192,7 @@ impl Words<'_> {
 
     fn spikes(&mut self, at: usize, column: &Column) {
         match column.heaps.last().map(Grid::spacing) {
-            Some(1.0) if !self.names.is_date(at) => {
+            Some(1.0) if !self.is_time(at) => {
                 self.say_of("shared", at, "is often a whole number".into())
             }
             Some(spacing) => self.say_of(
@@ -176,7 +212,7 @@ impl Words<'_> {
     }
 
     fn order(&mut self, &Order { lower, upper, is_strict, is_often_tied }: &Order) {
-        let relation = match (self.names.is_date(lower), is_strict) {
+        let relation = match (self.is_time(lower), is_strict) {
             (true, true) => "always before",
             (true, false) => "never after",
             (false, true) => "always below",
@@ -189,8 +225,16 @@ impl Words<'_> {
 
     fn sum(&mut self, sum: &Sum) {
         let side = |sign: f64, constant: f64| {
-            let terms = sum.terms.iter().filter(|term| term.1 == sign);
-            let mut words = Vec::from_iter(terms.map(|&(at, _)| self.names.attribute(at)));
+            let term = |&(at, factor): &(usize, f64)| match (self.names.attribute(at), factor.abs())
+            {
+                (name, 1.0) => name,
+                (name, factor) if factor < 1.0 && (1.0 / factor).round().recip() == factor => {
+                    format!("{name} / {}", (1.0 / factor).round())
+                }
+                (name, factor) => format!("{factor} × {name}"),
+            };
+            let mut words =
+                Vec::from_iter(sum.terms.iter().filter(|term| term.1.signum() == sign).map(term));
             words
                 .extend((constant > 0.0 || words.is_empty()).then(|| (constant + 0.0).to_string()));
             words.join(" + ")
@@ -201,7 +245,19 @@ impl Words<'_> {
             side(1.0, if has_right { -sum.constant } else { 0.0 }),
             side(-1.0, sum.constant)
         );
+        let text =
+            if sum.skips_missing { text + ", where a missing part counts as 0" } else { text };
         self.say("sum", &Vec::from_iter(sum.terms.iter().map(|term| term.0)), text);
+    }
+
+    fn dependency(&mut self, &Dependency { when, then, example, .. }: &Dependency) {
+        let [a, b] = [when, then].map(|at| self.names.attribute(at));
+        let (condition, cell) = (self.cell(when, example.0), self.cell(then, example.1));
+        self.say(
+            "dependency",
+            &[when, then],
+            format!("{a} decides {b}: where it is {condition}, {b} is {cell}"),
+        );
     }
 
     fn allowed(&self, at: usize, allowed: &Allowed) -> String {

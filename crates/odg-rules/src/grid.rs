@@ -30,7 +30,7 @@ impl Grid {
     pub fn declared(resolution: Resolution) -> Option<Self> {
         match resolution {
             Resolution::Bits(_) => None,
-            Resolution::Ticks { per_unit, step } => {
+            Resolution::Ticks { per_unit, step, .. } => {
                 Some(Self { per_unit, step: step.max(1) as f64, offset: 0.0 })
             }
         }
@@ -54,9 +54,13 @@ impl Grid {
                 |value: f64| (largest * f64::EPSILON..0.5 / per_unit).contains(&value.abs());
             values.iter().all(|&value| grid.holds(value, bits) && !(value != 0.0 && is_tiny(value)))
         };
-        let scales = (0..=MOST_DECIMALS).map(|decimals| 10u64.pow(decimals as u32) as f64);
-        let per_unit =
-            scales.take_while(|per_unit| largest * per_unit <= most_ticks(bits)).find(fits)?;
+        let mut scales = (0..=MOST_DECIMALS).map(|decimals| 10u64.pow(decimals as u32) as f64);
+        let per_unit = scales.find(fits)?;
+        // Large values fit any grid, so it takes enough small ones to tell.
+        let telling =
+            values.iter().filter(|value| 2.0 * value.abs() * per_unit <= most_ticks(bits));
+        let enough = values.len().div_ceil(2).min(2 * EVIDENCE as usize);
+        (telling.take(enough).count() == enough).then_some(())?;
         Some(Self { per_unit, step: 1.0, offset: 0.0 })
     }
 

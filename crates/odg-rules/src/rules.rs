@@ -99,7 +99,9 @@ impl Rules {
                     } else if column.crosses_gap(known, *value) {
                         (*value, *is_repaired) = (known, true);
                     } else {
-                        *value = column.draw(*value, column.window(known, bounds), &mut own);
+                        let window = column.window(known, bounds);
+                        *value = column.draw(*value, window, &mut own);
+                        *is_repaired |= *value == known && column.has_room(window);
                     }
                 }
                 *rng = own;

@@ -14,6 +14,8 @@ pub(crate) struct Variable {
     pub values: Vec<f64>,
     pub counts: Vec<u32>,
     pub missing: usize,
+    /// The number of rows with the commonest cell.
+    pub commonest: usize,
     rising: OnceLock<Vec<u32>>,
 }
 
@@ -23,12 +25,25 @@ impl Variable {
             Vec::from_iter(cells.iter().filter(|cell| cell.is_finite()).map(|&cell| key(cell)));
         keys.sort_unstable();
         let runs = keys.chunk_by(i64::eq).map(|run| (value(run[0]), run.len() as u32));
-        let ((values, counts), missing) = (runs.unzip(), cells.len() - keys.len());
-        Self { cells, is_nominal, values, counts, missing, rising: OnceLock::new() }
+        let ((values, counts), missing): ((_, Vec<u32>), _) =
+            (runs.unzip(), cells.len() - keys.len());
+        let commonest = counts.iter().fold(missing, |most, &count| most.max(count as usize));
+        Self { cells, is_nominal, values, counts, missing, commonest, rising: OnceLock::new() }
     }
 
     pub fn present(&self) -> usize {
         self.cells.len() - self.missing
+    }
+
+    /// The number of different cells, of which a missing one is one more.
+    pub fn kinds(&self) -> usize {
+        self.values.len() + usize::from(self.missing > 0)
+    }
+
+    /// The number of rows with this cell.
+    pub fn count(&self, cell: f64) -> usize {
+        let at = self.values.partition_point(|&value| value < cell);
+        self.counts.get(at).map_or(self.missing, |&count| count as usize)
     }
 
     pub fn is_discrete(&self) -> bool {

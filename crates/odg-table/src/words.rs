@@ -61,10 +61,6 @@ impl Names for Words<'_> {
             _ => trimmed_at(&self.texts[first], row).into(),
         }
     }
-
-    fn is_date(&self, attribute: usize) -> bool {
-        self.column(attribute).kind == Kind::Date
-    }
 }
 
 impl Labelled {

@@ -1,6 +1,6 @@
 //! Keeping a cleaner's promise to the end of a run, and counting the rows for which it fails.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use odg_clean::{Edits, Obstacles};
 use odg_core::{Fallback, Float, Matrix, Result, RowId, Seed};
@@ -15,6 +15,8 @@ pub(crate) struct Cleared<F> {
     moves: Vec<(RowId, Move<F>)>,
     /// The rows that were inside and did not move.
     unmoved: Vec<RowId>,
+    /// Whether that is because they have no valid way out.
+    are_stuck: bool,
 }
 
 struct Move<F> {
@@ -35,8 +37,13 @@ impl<F: Float> Cleared<F> {
         moves.sort_by_key(|(id, _)| *id);
         let mut unmoved = all.enclosed.clone();
         unmoved.retain(|id| moves.binary_search_by_key(id, |(moved, _)| *moved).is_err());
-        Ok(Self { spheres: SphereSet::around(scene, class, distinct), moves, unmoved })
+        let are_stuck = scene.notes().fallbacks.iter().any(is_no_way_out);
+        Ok(Self { spheres: SphereSet::around(scene, class, distinct), moves, unmoved, are_stuck })
     }
+}
+
+pub(crate) fn is_no_way_out(fallback: &Fallback) -> bool {
+    matches!(fallback, Fallback::NoWayOut { .. })
 }
 
 /// The spheres that the rounds of one step have emptied.
@@ -44,18 +51,26 @@ pub(crate) struct Clearance<F> {
     pub spheres: Vec<SphereSet<F>>,
     /// The only rows that can be inside them, or `None` if any can.
     pub suspects: Option<Vec<RowId>>,
+    /// The rows that have found no valid way out so far.
+    stuck: BTreeSet<RowId>,
     /// Each moved row, from where it was before the step.
     moves: BTreeMap<RowId, Move<F>>,
 }
 
 impl<F: Float> Clearance<F> {
     pub fn new() -> Self {
-        Self { spheres: Vec::new(), suspects: Some(Vec::new()), moves: BTreeMap::new() }
+        Self {
+            spheres: Vec::new(),
+            suspects: Some(Vec::new()),
+            stuck: BTreeSet::new(),
+            moves: BTreeMap::new(),
+        }
     }
 
     pub fn extend(&mut self, round: Option<Cleared<F>>) {
-        let Some(Cleared { spheres, moves, unmoved }) = round else { return };
+        let Some(Cleared { spheres, moves, unmoved, are_stuck }) = round else { return };
         self.spheres.push(spheres);
+        self.stuck.extend(unmoved.iter().filter(|_| are_stuck));
         self.suspect(unmoved);
         for (id, next) in moves {
             let from = self.moves.remove(&id).map_or(next.from, |earlier| earlier.from);
@@ -80,19 +95,23 @@ impl<F: Float> Clearance<F> {
         let (ids, moves): (Vec<_>, Vec<_>) = std::mem::take(&mut self.moves).into_iter().unzip();
         if self.spheres.len() > 1 && !moves.is_empty() {
             let ends = self.walk_on(&moves, draft, context, seed)?;
-            let (mut moved, mut stuck) = (Vec::new(), BTreeMap::<u32, usize>::new());
-            for ((id, Move { class, from, to }), end) in ids.into_iter().zip(moves).zip(ends) {
+            let mut moved = Vec::new();
+            for ((id, Move { from, to, .. }), end) in ids.into_iter().zip(moves).zip(ends) {
+                self.stuck.remove(&id);
                 if end.is_none() {
-                    *stuck.entry(class).or_default() += 1;
+                    self.stuck.insert(id);
                     self.suspect([id]);
                 }
                 moved.extend(Some((id, end.unwrap_or(from))).filter(|(_, end)| *end != to));
             }
-            for (class, rows) in stuck {
-                let fallbacks = vec![Fallback::NoWayOut { rows }];
-                draft.report(class as usize, RoundReport { fallbacks, ..RoundReport::default() });
-            }
             draft.edit(Edits { moved, ..Edits::default() })?;
+        }
+        let mut stuck = BTreeMap::<u32, usize>::new();
+        let classes = self.stuck.iter().filter_map(|&id| draft.input_classes().get(id as usize));
+        classes.for_each(|&class| *stuck.entry(class).or_default() += 1);
+        for (class, rows) in stuck {
+            let fallbacks = vec![Fallback::NoWayOut { rows }];
+            draft.report(class as usize, RoundReport { fallbacks, ..RoundReport::default() });
         }
         draft.add_clearance(self);
         Ok(())

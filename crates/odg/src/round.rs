@@ -6,7 +6,7 @@ use odg_core::{Error, Float, Result, RowId, parallel};
 use odg_generate::NewRows;
 use odg_scene::Scene;
 
-use crate::clearance::{Clearance, Cleared};
+use crate::clearance::{Clearance, Cleared, is_no_way_out};
 use crate::{Draft, NewRow, Oversampler, RoundReport, SphereSet};
 
 /// A round that is ready to draw.
@@ -58,6 +58,8 @@ impl<F: Float> Oversampler<F> {
 
         let rows = NewRows::prepare(&*self.generator, scene, &counts)?;
         let mut report = RoundReport::from(scene.notes());
+        // The clearance reports these rows once, when no later round can free them.
+        report.fallbacks.retain(|fallback| cleared.is_none() || !is_no_way_out(fallback));
         let mut roles = Vec::new();
         if let Some(clustering) = scene.clustering_used() {
             roles.extend((0..).zip(clustering.roles()).map(|(at, &role)| (minority.id(at), role)));

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use anyhow::Context;
 use odg_table::{Class, Column, Layout, Roles, RuleList, Typing, stream};
 use serde_json::json;
@@ -109,7 +111,14 @@ fn list(RuleList { rows, rules, .. }: &RuleList, all_rows: u64) -> String {
         ((*rows as u64) < all_rows).then(|| format!(", learnt from a sample of {rows} rows"));
     let mut text = format!("rules that new rows obey{}:\n", sample.unwrap_or_default());
     for kind in rules.chunk_by(|a, b| a.kind == b.kind) {
-        text.extend(kind.iter().take(RULES_SHOWN).map(|rule| format!("  {}\n", rule.text)));
+        // Of too many, those that bring in another column go first.
+        let (mut shown, mut named) = (Vec::from_iter(kind.iter().enumerate()), HashSet::new());
+        shown.sort_by_cached_key(|(_, rule)| {
+            rule.columns.iter().filter(|&name| named.insert(name)).count() == 0
+        });
+        shown.truncate(RULES_SHOWN);
+        shown.sort_by_key(|&(position, _)| position);
+        text.extend(shown.iter().map(|(_, rule)| format!("  {}\n", rule.text)));
         if kind.len() > RULES_SHOWN {
             text += &format!(
                 "  and {} more like these, which --json lists\n",

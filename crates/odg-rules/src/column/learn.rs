@@ -1,9 +1,7 @@
-use std::collections::BTreeSet;
-use std::ops::Range;
-
 use odg_core::EVIDENCE;
+use odg_encode::Resolution;
 
-use super::Column;
+use super::{Column, weekday};
 use crate::grid::Grid;
 use crate::layout::MISSING;
 use crate::variable::Variable;
@@ -17,28 +15,29 @@ const ROWS_PER_VALUE: usize = 5;
 const HOLE_SHARE: f64 = 0.1;
 /// Heaps are looked for in about this many rows.
 const HEAP_ROWS: usize = 256;
-/// A gap is wide if it takes this share of the range around it.
-const WIDE_GAP: f64 = 0.25;
-const MOST_GAPS: usize = 8;
-/// A value that is repeated this often beyond a gap is a code, such as 999 for never.
-const CODE_ROWS: usize = 3;
-/// A spike has at least this share of some class's rows, and this many times the rows of the
-/// values next to it.
-const SPIKE_SHARE: f64 = 0.05;
-const SPIKE_HEIGHT: f64 = 3.0;
-const SPIKE_ROWS: f64 = 5.0;
 
 impl Column {
     /// Adds the rules that `variable` shows. `members` has each class with its rows in the sample.
     pub fn learn(&mut self, variable: &Variable, members: &[(u32, Vec<u32>)]) {
         self.spreads = true;
         self.grid = Grid::learn(&variable.values, self.resolution);
+        let is_single = |&value: &f64| f64::from(value as f32) == value;
+        if self.resolution == Resolution::DOUBLE && variable.values.iter().all(is_single) {
+            // Decimals that have been through `f32` keep its rounding.
+            let single = Resolution::Bits(f32::MANTISSA_DIGITS);
+            let (grid, spacing) = (Grid::learn(&variable.values, single), |grid: Option<Grid>| {
+                grid.map(|grid| grid.spacing())
+            });
+            if spacing(grid) > spacing(self.grid) {
+                (self.grid, self.resolution) = (grid, single);
+            }
+        }
         self.heaps = Grid::heaps(self.grid, ordinary_cells(variable), self.bits());
         if self.is_closed(variable) {
             (self.values, self.heaps) = (variable.values.clone(), Vec::new());
         }
-        self.find_gaps(variable, 0..variable.values.len());
-        self.gaps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.gaps = self.find_gaps(variable);
+        self.closed_days = self.find_closed_days(variable);
         self.spikes = self.find_spikes(variable, members);
         let own =
             |(class, rows): &(u32, Vec<u32>)| Some((*class, self.class_range(variable, rows)?));
@@ -51,7 +50,7 @@ impl Column {
         let others = variable.present() - counts.iter().max().map_or(0, |&most| most as usize);
         let singles = counts.iter().filter(|&&count| count == 1).count();
         let rows_beside_holes = || {
-            let least = 1.5 * self.heaps.last().or(self.grid.as_ref()).map_or(0.0, Grid::spacing);
+            let least = self.least_hole();
             let holes = (1..values.len()).filter(|&at| values[at] - values[at - 1] > least);
             holes.map(|at| counts[at].min(counts[at - 1]) as usize).sum::<usize>()
         };
@@ -61,73 +60,24 @@ impl Column {
             && rows_beside_holes() as f64 >= (HOLE_SHARE * others as f64).max(EVIDENCE)
     }
 
-    /// Finds the widest gap among the values at `within`, and then those on either side of it.
-    fn find_gaps(&mut self, variable: &Variable, within: Range<usize>) {
-        let values = &variable.values[within.clone()];
-        let &[first, .., last] = values else { return };
-        // Rounding errors must not make a gap of a single step.
-        let least =
-            (WIDE_GAP * (last - first)).max(1.5 * self.grid.map_or(0.0, |grid| grid.spacing()));
-        let is_evident = |side: Range<usize>| {
-            let rows: usize =
-                variable.counts[side.clone()].iter().map(|&count| count as usize).sum();
-            rows as f64 >= EVIDENCE || (side.len() == 1 && rows >= CODE_ROWS)
-        };
-        let width = |end: usize| variable.values[end] - variable.values[end - 1];
-        let wide = (within.start + 1..within.end).filter(|&end| width(end) >= least);
-        let evident =
-            wide.filter(|&end| is_evident(within.start..end) && is_evident(end..within.end));
-        let Some(end) = evident.max_by(|&a, &b| width(a).total_cmp(&width(b))) else { return };
-        // Among a few known values, only a gap that dwarfs the others is more than a step.
-        let is_a_step =
-            !self.values.is_empty() && (values.len() == 2 || width(end) <= (last - first) / 2.0);
-        if !is_a_step && self.gaps.len() < MOST_GAPS && variable.present() as f64 >= 2.0 * EVIDENCE
-        {
-            self.gaps.push((variable.values[end - 1], variable.values[end]));
-            self.find_gaps(variable, within.start..end);
-            self.find_gaps(variable, end..within.end);
-        }
+    /// Values further apart than this have room for a usual one between them.
+    pub(super) fn least_hole(&self) -> f64 {
+        1.5 * self.heaps.last().or(self.grid.as_ref()).map_or(0.0, Grid::spacing)
     }
 
-    /// The values that are spikes in the whole sample, or in one class.
-    fn find_spikes(&self, variable: &Variable, members: &[(u32, Vec<u32>)]) -> Vec<f64> {
-        let Variable { values, counts, cells, .. } = variable;
-        let least = |rows: &[u32]| (SPIKE_SHARE * rows.len() as f64).max(SPIKE_ROWS);
-        let commonest = f64::from(counts.iter().copied().max().unwrap_or(0));
-        let (mut spikes, mut in_class) = (BTreeSet::new(), Vec::new());
-        // Rounding at random already keeps the share of a flag.
-        for (_, rows) in
-            members.iter().filter(|(_, rows)| variable.is_quantity() && commonest >= least(rows))
+    /// The days of the week that no date falls on, unless a step or a list of values says so already.
+    fn find_closed_days(&self, variable: &Variable) -> u8 {
+        if !self.is_time()
+            || !self.values.is_empty()
+            || self.grid.is_none_or(|grid| grid.spacing() > 1.0)
         {
-            let rank = |&row: &u32| values.partition_point(|&value| value < cells[row as usize]);
-            let ranks = Vec::from_iter(rows.iter().map(rank).filter(|&rank| rank < values.len()));
-            in_class.resize(values.len(), 0);
-            ranks.iter().for_each(|&rank| in_class[rank] += 1);
-            let shared = BTreeSet::from_iter(
-                ranks.iter().copied().filter(|&at| f64::from(in_class[at]) >= least(rows)),
-            );
-            // A small class may lack the next values by chance, so that alone makes no peak in it.
-            let is_spike = |&at: &usize| {
-                self.is_peak(values, counts, at, 0.0) || self.is_peak(values, &in_class, at, 1.0)
-            };
-            spikes.extend(shared.into_iter().filter(is_spike));
-            ranks.iter().for_each(|&rank| in_class[rank] = 0);
+            return 0;
         }
-        spikes.into_iter().map(|at| values[at]).collect()
-    }
-
-    /// Whether far more rows have the value `at` than those next to it, which have at least `floor`.
-    fn is_peak(&self, values: &[f64], counts: &[u32], at: usize, floor: f64) -> bool {
-        let is_adjacent = |&next: &usize| {
-            let distance = (values[next] - values[at]).abs();
-            !self.values.is_empty() || self.grid.is_some_and(|grid| distance < 1.5 * grid.spacing())
-        };
-        let next = [at.wrapping_sub(1), at + 1].into_iter().filter(|&next| next < values.len());
-        let beside =
-            next.filter(is_adjacent).map(|next| f64::from(counts[next])).fold(floor, f64::max);
-        let count = f64::from(counts[at]);
-        count >= SPIKE_HEIGHT * beside
-            && (beside == 0.0 || (count - beside).powi(2) >= EVIDENCE * (count + beside))
+        let days = variable.values.chunk_by(|a, b| a.floor() == b.floor());
+        let (closed, count) = days.fold((0x7f_u8, 0), |(closed, count), day| {
+            (closed & !(1 << weekday(day[0])), count + 1)
+        });
+        if f64::from(count) * f64::from(closed.count_ones()) / 7.0 >= EVIDENCE { closed } else { 0 }
     }
 
     /// The range of a class's `rows`, and a margin for the rows that a larger class would have.

@@ -1,6 +1,8 @@
 //! The rules of a single column of numbers.
 
+mod gaps;
 mod learn;
+mod spikes;
 
 use odg_core::{Float, Rng};
 use odg_encode::Resolution;
@@ -26,6 +28,8 @@ pub(crate) struct Column {
     pub gaps: Vec<(f64, f64)>,
     /// The values that far more rows have than the values next to them.
     pub spikes: Vec<f64>,
+    /// A bit for each day of the week that no date falls on; see [`weekday`].
+    pub closed_days: u8,
     /// How far new rows may go, for the classes that have enough rows to tell, in order.
     class_ranges: Vec<(u32, (f64, f64))>,
     /// Whether a draw past a bound is spread out inside it, and not put on it.
@@ -59,6 +63,7 @@ impl Column {
             values: Vec::new(),
             gaps: Vec::new(),
             spikes: Vec::new(),
+            closed_days: 0,
             class_ranges: Vec::new(),
             spreads: false,
         }
@@ -69,6 +74,22 @@ impl Column {
         self.range.0 < 0.0
             && self.grid.is_none()
             && self.heaps.len() + self.values.len() + self.gaps.len() + self.spikes.len() == 0
+    }
+
+    pub fn is_time(&self) -> bool {
+        matches!(self.resolution, Resolution::Ticks { is_time: true, .. })
+    }
+
+    /// Whether rounding a draw in this window would blend just a few values, as of a small count.
+    #[inline(always)]
+    fn is_coarse(&self, Window { low, high, .. }: Window) -> bool {
+        self.grid.is_some_and(|grid| high - low <= COARSE_STEPS * grid.spacing())
+    }
+
+    /// Whether a draw that has ended on its template could as well have had a value of its own.
+    #[inline(always)]
+    pub fn has_room(&self, window: Window) -> bool {
+        self.spreads && !self.is_coarse(window) && !self.spikes.contains(&window.template)
     }
 
     /// Whether it has only two values.
@@ -130,10 +151,8 @@ impl Column {
         let Window { low, high, template, .. } = window;
         // A generator that clamps leaves its overshoot exactly on the bound.
         if value <= low || value >= high {
-            let is_coarse =
-                self.grid.is_some_and(|grid| high - low <= COARSE_STEPS * grid.spacing());
             value = value.clamp(low, high);
-            if self.spreads && !is_coarse {
+            if self.spreads && !self.is_coarse(window) {
                 value = template + rng.random::<f64>() * (value - template);
             }
         }
@@ -171,6 +190,11 @@ impl Column {
         if cell < low || cell > high {
             cell = rounded(if cell < low { 0.5 } else { -0.5 });
         }
+        if self.closed_days != 0 && self.closed_days >> weekday(cell) & 1 == 1 {
+            // The template's day of the week keeps the share of each.
+            let days = (weekday(template) + 10 - weekday(cell)) % 7;
+            cell = self.snap(cell + f64::from(days) - 3.0, self.grid.as_ref(), 0.0);
+        }
         // Adding zero turns -0 into 0.
         if cell >= low && cell <= high && !is_spike(cell) { cell + 0.0 } else { template }
     }
@@ -185,6 +209,11 @@ impl Column {
             (self.values[next.max(1) - 1], self.values[next.min(self.values.len() - 1)]);
         if value - below >= (0.5 - shift) * (above - below) { above } else { below }
     }
+}
+
+/// The day of the week of a date in days since 1970, from 0 for Monday.
+fn weekday(days: f64) -> u32 {
+    (days.floor() + 3.0).rem_euclid(7.0) as u32
 }
 
 impl Window {

@@ -9,7 +9,7 @@ use crate::variable::Variable;
 const MOST_LEVELS: usize = 1024;
 
 /// The values of an attribute that a rule can name: its commonest levels if it is discrete, and
-/// otherwise its spikes. A missing cell is one more.
+/// otherwise its spikes, zero and its least value. A missing cell is one more.
 pub(super) struct Levels {
     /// In rising order, each with its number of rows.
     pub values: Vec<(f64, usize)>,
@@ -23,7 +23,11 @@ impl Levels {
             _ if variable.is_discrete() => {
                 variable.values.len() <= MOST_LEVELS || count as f64 >= EVIDENCE
             }
-            Some(column) => count > 1 && column.spikes.contains(&value),
+            Some(column) => {
+                let is_least = value == 0.0 || value == variable.values[0];
+                (is_least && count as f64 >= EVIDENCE)
+                    || (count > 1 && column.spikes.contains(&value))
+            }
             None => false,
         };
         let mut values = Vec::from_iter(variable.tally().filter(is_named));

@@ -1,5 +1,7 @@
 //! The rules between columns.
 
+mod contingency;
+mod dependency;
 mod implication;
 mod levels;
 mod order;
@@ -10,6 +12,7 @@ use std::ops::Range;
 
 use odg_core::parallel;
 
+pub(crate) use self::dependency::Dependency;
 pub(crate) use self::implication::{Allowed, Implication};
 use self::levels::Levels;
 pub(crate) use self::order::Order;
@@ -29,6 +32,7 @@ const FEWEST_PER_ATTRIBUTE: usize = 4;
 pub(crate) struct Relations {
     pub orders: Vec<Order>,
     pub sums: Vec<Sum>,
+    pub dependencies: Vec<Dependency>,
     /// The attributes that have implications, each with its own in the order of their conditions.
     pub implications: Vec<(usize, Vec<Implication>)>,
 }
@@ -44,18 +48,24 @@ impl Relations {
         let orders = parallel::map(all(), work, |lower| Order::above(lower, variables));
         let levels =
             parallel::map(all(), work, |at| Levels::of(&variables[at], columns[at].as_ref()));
+        let dependencies = parallel::map(all(), work, |when| {
+            Dependency::on(when, variables, columns[when].as_ref())
+        });
         let implications = parallel::map(all(), work, |when| {
-            (when, Implication::given(when, variables, &levels, &orders, most))
+            let others = near(when, variables.len())
+                .filter(|&then| then != when && !Dependency::links(&dependencies, when, then));
+            (when, Implication::given(when, others, variables, &levels, &orders, most))
         });
         Self {
             orders: Order::without_implied(&orders, variables, most),
             sums: Sum::find(variables, columns),
+            dependencies: dependencies.into_iter().flatten().collect(),
             implications: implications.into_iter().filter(|(_, rules)| !rules.is_empty()).collect(),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.orders.is_empty() && self.sums.is_empty() && self.implications.is_empty()
+        self.orders.len() + self.sums.len() + self.dependencies.len() + self.implications.len() == 0
     }
 }
 

@@ -55,6 +55,15 @@ impl Repair<'_> {
                 has_changed = true;
             }
         }
+        for rule in &relations.dependencies {
+            let (when, then) = (rule.when, rule.then);
+            match rule.expected(self.cells, template) {
+                Some(cell) if cell == self.cells[then] => continue,
+                Some(cell) if is_gentle && self.takes(then, cell) => self.cells[then] = cell,
+                _ => self.retreat_one([when, then], false),
+            }
+            has_changed = true;
+        }
         for (when, rules) in &relations.implications {
             let condition = self.cells[*when];
             let first = rules.partition_point(|rule| rule.condition < condition);
@@ -73,14 +82,15 @@ impl Repair<'_> {
 
     /// Takes the excess out of the first term that can give it, which is the total if possible.
     fn solve(&mut self, sum: &Sum, excess: f64) -> bool {
-        sum.terms.iter().any(|&(at, sign)| {
-            let Some(column) = &self.columns[at] else { return false };
-            let window = column.window(self.template[at], column.bounds(self.class));
-            let cell = column.nearest(self.cells[at] - sign * excess, window);
+        sum.terms.iter().any(|&(at, factor)| {
+            let Some(cell) = self.nearest(at, self.cells[at] - excess / factor) else {
+                return false;
+            };
             let fits =
                 sum.excess(|other| if other == at { cell } else { self.cells[other] }).is_none();
             // A flag is only set back, as the total of a one-hot group is no likelier than its parts.
-            let is_solved = fits && (!column.is_flag() || cell == self.template[at]);
+            let is_flag = self.columns[at].as_ref().is_some_and(Column::is_flag);
+            let is_solved = fits && (!is_flag || cell == self.template[at]);
             if is_solved {
                 self.cells[at] = cell;
             }
@@ -88,18 +98,24 @@ impl Repair<'_> {
         })
     }
 
+    /// Whether `value` is valid for a number, given its template.
+    fn takes(&self, at: usize, value: f64) -> bool {
+        self.nearest(at, value) == Some(value)
+    }
+
+    /// The valid cell nearest to `value`, for a number that is not missing.
+    fn nearest(&self, at: usize, value: f64) -> Option<f64> {
+        let template = self.template[at];
+        let column =
+            self.columns[at].as_ref().filter(|_| value.is_finite() && template.is_finite())?;
+        Some(column.nearest(value, column.window(template, column.bounds(self.class))))
+    }
+
     /// Gives one cell the other's value if it can take it, or else both the template's.
     fn tie(&mut self, [a, b]: [usize; 2], is_gentle: bool) {
-        let takes = |at: usize, value: f64| {
-            let column = self.columns[at].as_ref();
-            column.is_some_and(|column| {
-                column.nearest(value, column.window(self.template[at], column.bounds(self.class)))
-                    == value
-            })
-        };
         let shared = [(b, self.cells[a]), (a, self.cells[b])]
             .into_iter()
-            .find(|&(at, value)| is_gentle && takes(at, value));
+            .find(|&(at, value)| is_gentle && self.takes(at, value));
         let value = shared.map_or(self.template[a], |(_, value)| value);
         (self.cells[a], self.cells[b]) = (value, value);
     }
@@ -115,12 +131,7 @@ impl Repair<'_> {
 
     fn retreat(&mut self, at: usize, is_gentle: bool) {
         let (cell, template) = (self.cells[at], self.template[at]);
-        self.cells[at] = match &self.columns[at] {
-            Some(column) if is_gentle && (cell - template).is_finite() => {
-                let value = template + self.rng.random::<f64>() * (cell - template);
-                column.nearest(value, column.window(template, column.bounds(self.class)))
-            }
-            _ => template,
-        };
+        let value = is_gentle.then(|| template + self.rng.random::<f64>() * (cell - template));
+        self.cells[at] = value.and_then(|value| self.nearest(at, value)).unwrap_or(template);
     }
 }

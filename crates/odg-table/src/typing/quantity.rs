@@ -113,7 +113,11 @@ impl Quantity {
 
     pub fn fit(&self, data_type: &DataType, has_gaps: bool) -> FeatureFit {
         let resolution = match (self.step, data_type) {
-            (Some(step), _) => Resolution::Ticks { per_unit: self.per_unit, step },
+            (Some(step), _) => Resolution::Ticks {
+                per_unit: self.per_unit,
+                step,
+                is_time: self.kind == Kind::Date,
+            },
             (None, DataType::Float32) => Resolution::Bits(f32::MANTISSA_DIGITS),
             (None, DataType::Float16) => Resolution::Bits(HALF_MANTISSA_DIGITS),
             (None, _) => Resolution::DOUBLE,

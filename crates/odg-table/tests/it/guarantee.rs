@@ -246,8 +246,6 @@ fn a_row_with_no_valid_way_out_stays_and_is_reported() {
     assert!(moved == 0 && inside[0] > 0);
     assert_eq!(report.run.enclosed, Some(inside[1]));
     assert!(
-        report
-            .to_string()
-            .contains(&format!("{} of the rows inside spheres have no valid way out", inside[1]))
+        report.to_string().contains(&format!("class a: {} rows have no valid way out", inside[1]))
     );
 }

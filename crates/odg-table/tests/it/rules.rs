@@ -168,13 +168,13 @@ fn the_rules_are_listed_in_plain_words() {
     let listed = sentences(&shop(500));
     for expected in [
         "net has at most 2 decimals",
-        "step goes in steps of 5",
+        "step goes in steps of 5 from 3",
         "joined goes in steps of 7 days",
         "called is never between 21 and 999",
         "refund is often exactly 0.00",
         "joined is always before left",
         "gross = net + tax",
-        "where fuel is \"no car\", car is No",
+        "fuel decides car: where it is \"no car\", car is No",
         "where car is No, miles is missing",
         "where fuel is \"diesel\", miles is at least 50",
     ] {
@@ -193,7 +193,9 @@ fn independent_columns_have_no_rule_between_them() {
             };
             String::from_iter((0..24).map(cell)) + class(row)
         });
-        assert_eq!(sentences(&text), [""; 0], "{rows} rows");
+        let mut listed = sentences(&text);
+        listed.retain(|rule| !rule.ends_with("is often exactly 0"));
+        assert_eq!(listed, [""; 0], "{rows} rows");
     }
 }
 
@@ -268,4 +270,101 @@ fn a_large_table_is_sampled_with_all_its_minority() {
     let list = load(&text).rules(&Control::default()).unwrap();
     assert!((64_000..67_000).contains(&list.rows));
     assert_eq!(list.rules[0].text, "a is never above b");
+}
+
+/// Checks that real and new rows obey `holds`, that without rules some would not, and that one of
+/// the listed rules starts with `sentence`.
+fn check(
+    header: &str,
+    row: impl Fn(usize) -> String,
+    sentence: &str,
+    holds: impl Fn(&Row) -> bool,
+) {
+    let text = csv(&format!("{header}\tclass"), 1000, |at| format!("{}\t{}", row(at), class(at)));
+    let listed = sentences(&text);
+    assert!(listed.iter().any(|rule| rule.starts_with(sentence)), "{sentence} in {listed:#?}");
+    for name in ["odg-local", "odg", "rose", "smotenc"] {
+        let broken = rows_of(&load(&text), &method(name)).into_iter().find(|row| !holds(row));
+        assert_eq!(broken, None, "{name}: {sentence}");
+    }
+    assert!(!new_rows(&without_rules(&text), "rose").iter().all(holds), "{sentence}");
+}
+
+#[test]
+fn sums_hold_beside_other_units_and_missing_cells() {
+    let parts = |row| [0, 1].map(|salt| pick(row, salt, 300));
+    let adds_up = |row: &Row| {
+        let [a, b, total] = [0, 1, 2].map(|at| row[at].parse::<f64>().unwrap_or(0.0));
+        a + b == total
+    };
+    let with_mean = |row| {
+        let [a, b] = parts(row);
+        format!("{a}\t{b}\t{}\t{}", a + b, (a + b) as f64 / 3.0)
+    };
+    check("a\tb\ttotal\tthird", with_mean, "total = a + b", adds_up);
+    check("a\tb\ttotal\tthird", with_mean, "third = a / 3 + b / 3", |row| {
+        (3.0 * number(row, 3) - number(row, 2)).abs() < 1e-9
+    });
+    let either = |row| match parts(row) {
+        [a, b] if pick(row, 2, 5) < 2 => format!("{a}\t{b}\t{}\t", a + b),
+        [a, _] => format!("\t\t\t{a}"),
+    };
+    check("a\tb\ttotal\tother", either, "total = a + b", adds_up);
+    let blank = |row| match parts(row) {
+        [a, _] if pick(row, 2, 3) == 0 => format!("{a}\t\t{a}"),
+        [a, b] => format!("{a}\t{b}\t{}", a + b),
+    };
+    check("a\tb\ttotal", blank, "total = a + b, where a missing part counts as 0", adds_up);
+}
+
+#[test]
+fn a_rare_level_keeps_the_number_that_it_decides() {
+    let price = |product: usize| format!("{}.25", 3 + pick(product, 9, 900));
+    let row =
+        |row| format!("p{}\t{}\t{}", pick(row, 0, 200), price(pick(row, 0, 200)), pick(row, 1, 99));
+    check("product\tprice\tother", row, "product decides price", |row| {
+        row[1] == price(row[0][1..].parse().unwrap())
+    });
+}
+
+#[test]
+fn zero_in_an_ordinary_count_keeps_its_share_and_its_meaning() {
+    let count = |row| (0..).take_while(|&nth| pick(row, nth, 100) < 85).count();
+    let row = |row| format!("{}\t{}", count(row), count(row).min(1) * (1 + pick(row, 99, 500)));
+    check("visits\tspent", row, "visits is often exactly 0", |row| {
+        (row[0] == "0") == (row[1] == "0")
+    });
+}
+
+#[test]
+fn an_outlier_hides_no_gap() {
+    let row = |row| {
+        format!("{}", if row == 7 { 5000 } else { pick(row, 0, 2) * 900 + pick(row, 1, 100) })
+    };
+    check("x", row, "x is never between 99 and 900", |row| {
+        !(100.0..900.0).contains(&number(row, 0))
+    });
+}
+
+#[test]
+fn dates_keep_to_working_days_and_to_their_order_in_any_spelling() {
+    let day = |days: usize| NaiveDate::from_ymd_opt(2021, 1, 4).unwrap() + Days::new(days as u64);
+    let row = |row| {
+        let start = 7 * pick(row, 0, 100) + pick(row, 1, 5);
+        format!("{}\t{}", day(start), day(start + pick(row, 2, 30)).format("%Y%m%d"))
+    };
+    let start = |row: &Row| row[0].parse::<NaiveDate>().unwrap();
+    check("start\tend", row, "start is never a Saturday or Sunday", |row| {
+        start(row).weekday().number_from_monday() < 6
+    });
+    check("start\tend", row, "start is never after end", |row| row[0].replace('-', "") <= row[1]);
+}
+
+#[test]
+fn cents_that_have_been_through_single_precision_stay_cents() {
+    let single = |cents: f64| f64::from((cents / 100.0) as f32);
+    let row = |row| single(pick(row, 0, 8000).pow(2) as f64).to_string();
+    check("amount", row, "amount has at most 2 decimals", |row| {
+        single((number(row, 0) * 100.0).round()) == number(row, 0)
+    });
 }

@@ -237,6 +237,10 @@ impl<'a, F: Float> Draft<'a, F> {
         self.clearances.push(clearance);
     }
 
+    pub(crate) fn input_classes(&self) -> &'a [u32] {
+        self.data.classes
+    }
+
     pub(crate) fn domain(&self) -> Option<&'a dyn Domain<F>> {
         self.data.domain.as_deref()
     }
