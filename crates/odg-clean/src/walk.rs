@@ -15,8 +15,10 @@ use crate::exit::exit_time;
 /// when the distance is computed with different rounding.
 const CLEARANCE: f64 = 1e-11;
 /// The rays that a row tries in a domain from where it is, and in all before it gives up.
-const RAYS_FROM_ORIGIN: usize = 24;
-const RAYS: usize = 96;
+const RAYS_FROM_ORIGIN: usize = 16;
+const RAYS: usize = 64;
+/// A later ray starts from the numbers of another row: the furthest of this many that are valid.
+const JUMPS: usize = 16;
 /// In a domain, the first step past a sphere's surface, as a fraction of its radius.
 const FIRST_STEP: f64 = 1.0 / 64.0;
 /// A ray in a domain ends after this many diameters of the data. Bounds stop the columns one by one,
@@ -134,11 +136,17 @@ impl<'r, F: Float> Walker<'r, F> {
     /// Starts a ray in a random direction, or gives up.
     fn turn(&mut self, obstacles: &Obstacles<'_, F>) {
         // Columns that rules tie together can only change at once, to values that a real row has.
-        if let Some(domain) = obstacles.domain.filter(|_| self.rays >= RAYS_FROM_ORIGIN)
-            && let Some(sphere) = obstacles.spheres.choose(&mut self.rng)
-        {
-            self.start.copy_from_slice(obstacles.centre(sphere));
-            domain.settle(&mut self.start, self.origin);
+        if let Some(domain) = obstacles.domain.filter(|_| self.rays >= RAYS_FROM_ORIGIN) {
+            let jump = |sphere| {
+                let mut row = obstacles.centre(sphere).to_vec();
+                domain.settle(&mut row, self.origin);
+                (obstacles.context.space.distance(&row, self.origin), row)
+            };
+            let jumps = obstacles.spheres.sample(&mut self.rng, JUMPS).map(jump);
+            jumps
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .into_iter()
+                .for_each(|(_, row)| self.start = row);
         }
         let can_turn = self.rays < RAYS
             && random_direction(obstacles.context.space, &mut self.rng, &mut self.direction)

@@ -30,6 +30,11 @@ pub(crate) enum Allowed {
 }
 
 impl Allowed {
+    /// The nearest number in the range, if it is one.
+    pub fn clamp(&self, cell: f64) -> Option<f64> {
+        if let Self::Between(low, high) = *self { Some(cell.max(low).min(high)) } else { None }
+    }
+
     #[inline(always)]
     pub fn includes(&self, cell: f64) -> bool {
         match self {

@@ -72,7 +72,22 @@ impl Repair<'_> {
                     cells[*when] == condition && !rule.allowed.includes(cells[rule.then])
                 };
                 if breaks(self.cells) && !breaks(template) {
-                    self.retreat_one([*when, rule.then], is_gentle);
+                    // A moved row has to get as far as it may.
+                    match self
+                        .class
+                        .is_none()
+                        .then(|| rule.allowed.clamp(self.cells[rule.then]))
+                        .flatten()
+                    {
+                        Some(bound)
+                            if is_gentle
+                                && condition == template[*when]
+                                && self.takes(rule.then, bound) =>
+                        {
+                            self.cells[rule.then] = bound;
+                        }
+                        _ => self.retreat_one([*when, rule.then], is_gentle),
+                    }
                     has_changed = true;
                 }
             }
