@@ -97,7 +97,8 @@ def test_one_hot_groups_in_a_float_array_stay_valid(kind, dtype):
         return is_binary and (flags[:, :4].sum(1) == 1).all() and (flags[:, 4:].sum(1) <= 1).all()
 
     assert are_valid()
-    assert not are_valid(rules=False)
+    # ODG draws within clusters, and here each has the same levels throughout.
+    assert kind is odg.ODG or not are_valid(rules=False)
 
 
 def test_other_columns_of_a_float_array_are_drawn_as_without_groups():
