@@ -241,7 +241,7 @@ def test_the_text_of_a_frame_is_text_unless_it_is_named_as_numeric(kind):
     columns = {
         "x": np.linspace(0, 1, 60),
         "country": np.resize(["NA", "none", "null", "US"], 60).tolist(),
-        "code": [f"250.{(row % 20) ** 2 % 97:02}" for row in range(60)],
+        "code": [f"250.{(row % 21) ** 2 % 97:02}" for row in range(60)],
     }
     y = np.arange(60) % 5 == 0
 

@@ -17,18 +17,23 @@ pub(super) struct Contingency<'a> {
 }
 
 impl<'a> Contingency<'a> {
-    /// `None` if every pair occurs.
+    /// `None` if the pairs that never occur are too rare for any rule.
     pub fn of(rows: &'a Levels, columns: &'a Levels) -> Option<Self> {
         let (all, width) = (rows.codes.len(), columns.len() + 1);
-        let covers =
-            |levels: &Levels| levels.values.iter().map(|&(_, count)| count).sum::<usize>() == all;
         let mut counts = vec![0u32; (rows.len() + 1) * width];
-        let mut unseen =
-            (rows.len() + usize::from(!covers(rows))) * (width - usize::from(covers(columns)));
+        // The rows that the pairs not yet seen would have by chance, times all rows. Missing cells
+        // can make a pair more evident than that.
+        let has_gaps =
+            [rows, columns].iter().any(|of| of.values.last().is_some_and(|last| last.0 == MISSING));
+        let (mut unseen, least) =
+            ((all as u64).pow(2), if has_gaps { 1 } else { EVIDENCE as u64 * all as u64 });
         for (&row, &column) in rows.codes.iter().zip(&columns.codes) {
             let count = &mut counts[row as usize * width + column as usize];
-            (unseen, *count) = (unseen - usize::from(*count == 0), *count + 1);
-            (unseen > 0).then_some(())?;
+            if *count == 0 {
+                unseen -= rows.count(row) as u64 * columns.count(column) as u64;
+                (unseen >= least).then_some(())?;
+            }
+            *count += 1;
         }
         let is_missing = |levels: &Levels, at: usize| {
             levels.values.get(at).is_some_and(|level| level.0 == MISSING)
@@ -51,7 +56,7 @@ impl<'a> Contingency<'a> {
             level.1 as f64 * unseen[at] as f64 / all as f64 >= EVIDENCE * seen[at]
         };
         let is_confined = columns.values.iter().enumerate().map(is_confined).collect();
-        Some(Self { rows, columns, counts, is_complete: covers(columns), present, is_confined })
+        Some(Self { rows, columns, counts, is_complete: columns.others == 0, present, is_confined })
     }
 
     fn row(&self, level: usize) -> &[u32] {

@@ -15,6 +15,8 @@ pub(super) struct Levels {
     pub values: Vec<(f64, usize)>,
     /// Each row's level. That of any other value is one past the last.
     pub codes: Vec<u16>,
+    /// The number of rows with any other value.
+    pub others: usize,
 }
 
 impl Levels {
@@ -40,13 +42,23 @@ impl Levels {
         // No rule has more evidence than there are rows outside the commonest level.
         let others = |&(_, count): &(f64, usize)| (variable.cells.len() - count) as f64;
         if values.iter().map(others).reduce(f64::min).is_none_or(|others| others < EVIDENCE) {
-            return Self { values: Vec::new(), codes: Vec::new() };
+            return Self { values: Vec::new(), codes: Vec::new(), others: variable.cells.len() };
         }
         let code = |&cell: &f64| {
             let at = values.partition_point(|&(value, _)| value < cell);
             if values.get(at).is_some_and(|&(value, _)| value == cell) { at } else { values.len() }
         };
-        Self { codes: variable.cells.iter().map(|cell| code(cell) as u16).collect(), values }
+        let others = variable.cells.len() - values.iter().map(|&(_, count)| count).sum::<usize>();
+        Self {
+            codes: variable.cells.iter().map(|cell| code(cell) as u16).collect(),
+            values,
+            others,
+        }
+    }
+
+    /// The number of rows with this code.
+    pub fn count(&self, code: u16) -> usize {
+        self.values.get(code as usize).map_or(self.others, |&(_, count)| count)
     }
 
     pub fn len(&self) -> usize {
