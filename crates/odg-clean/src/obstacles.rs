@@ -1,6 +1,10 @@
 use odg_core::{Domain, Fallback, Float, Points, Result, Rng, Seed};
 use odg_scene::{Context, Scene, Sphere, Spheres, random_direction};
 
+/// A ray in a domain ends after this many diameters of the data. Bounds stop the columns one by one,
+/// so those that move slowly still gain after one diameter.
+const DIAMETERS: f64 = 4.0;
+
 /// Spheres that rows have to leave, with all that it takes to move a row.
 #[derive(Clone, Copy)]
 pub struct Obstacles<'a, F> {
@@ -9,6 +13,8 @@ pub struct Obstacles<'a, F> {
     pub(crate) context: Context<'a, F>,
     pub(crate) domain: Option<&'a dyn Domain<F>>,
     pub(crate) seed: Seed,
+    /// The normalised length after which a row gives up a ray.
+    pub(crate) longest_ray: f64,
 }
 
 impl<'a, F: Float> Obstacles<'a, F> {
@@ -21,7 +27,10 @@ impl<'a, F: Float> Obstacles<'a, F> {
         seed: Seed,
     ) -> Result<Self> {
         centres.checked_ids(&Vec::from_iter(spheres.iter().map(|sphere| sphere.centre)))?;
-        Ok(Self { centres, spheres, context, domain, seed })
+        let space = context.space;
+        let diameter = space.distance(space.ranges().low(), space.ranges().high()) / space.unit();
+        let longest_ray = if domain.is_some() { DIAMETERS * diameter } else { f64::INFINITY };
+        Ok(Self { centres, spheres, context, domain, seed, longest_ray })
     }
 
     /// The spheres of a scene and the rows inside them, unless no row could move at all.

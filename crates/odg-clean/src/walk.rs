@@ -21,9 +21,6 @@ const RAYS: usize = 64;
 const JUMPS: usize = 16;
 /// In a domain, the first step past a sphere's surface, as a fraction of its radius.
 const FIRST_STEP: f64 = 1.0 / 64.0;
-/// A ray in a domain ends after this many diameters of the data. Bounds stop the columns one by one,
-/// so those that move slowly still gain after one diameter.
-const DIAMETERS: f64 = 4.0;
 
 impl<F: Float> Obstacles<'_, F> {
     /// For each of `rows`, a valid place outside every sphere for which `applies(row, sphere)`
@@ -135,6 +132,10 @@ impl<'r, F: Float> Walker<'r, F> {
 
     /// Starts a ray in a random direction, or gives up.
     fn turn(&mut self, obstacles: &Obstacles<'_, F>) {
+        if self.rays >= RAYS {
+            self.state = State::Stuck;
+            return;
+        }
         // Columns that rules tie together can only change at once, to values that a real row has.
         if let Some(domain) = obstacles.domain.filter(|_| self.rays >= RAYS_FROM_ORIGIN) {
             let jump = |sphere| {
@@ -143,14 +144,13 @@ impl<'r, F: Float> Walker<'r, F> {
                 (obstacles.context.space.distance(&row, self.origin), row)
             };
             let jumps = obstacles.spheres.sample(&mut self.rng, JUMPS).map(jump);
-            jumps
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-                .into_iter()
-                .for_each(|(_, row)| self.start = row);
+            if let Some((_, furthest)) = jumps.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.start = furthest;
+            }
         }
-        let can_turn = self.rays < RAYS
-            && random_direction(obstacles.context.space, &mut self.rng, &mut self.direction)
-            && (obstacles.domain.is_none() || self.confine(obstacles) > 0.0);
+        let can_turn =
+            random_direction(obstacles.context.space, &mut self.rng, &mut self.direction)
+                && (obstacles.domain.is_none() || self.confine(obstacles) > 0.0);
         if can_turn { self.start_ray(obstacles) } else { self.state = State::Stuck }
     }
 
@@ -182,7 +182,6 @@ impl<'r, F: Float> Walker<'r, F> {
                 self.walked = self.walked.max(exit);
             }
         }
-        let diameter = space.distance(space.ranges().low(), space.ranges().high()) / space.unit();
         while self.walked.is_finite() {
             space.displace(origin, &self.direction, self.walked, &mut self.values);
             obstacles.domain.inspect(|domain| domain.settle(&mut self.values, origin));
@@ -193,7 +192,7 @@ impl<'r, F: Float> Walker<'r, F> {
             if containing().all(|sphere| distance(sphere) >= sphere.radius) {
                 return Ok(true);
             }
-            if obstacles.domain.is_some() && self.walked > DIAMETERS * diameter {
+            if self.walked > obstacles.longest_ray {
                 return Ok(false);
             }
             self.walked += self.nudge;

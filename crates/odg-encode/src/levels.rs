@@ -3,8 +3,9 @@ use crate::MISSING;
 /// The most levels that are one-hot encoded; more get a short code, so memory stays small.
 pub const MAX_ONE_HOT: usize = 64;
 
-/// Two random codes differ by [`CODE_STEP`] in half of their columns: a squared distance of 2.
-const CODE_COLUMNS: usize = 16;
+/// The columns of such a code.
+pub const CODE_COLUMNS: usize = 16;
+/// Two random codes differ by this in half of their columns: a squared distance of 2.
 const CODE_STEP: f64 = 0.5;
 
 /// The levels of a categorical column that were seen, and where each lies in the matrix.

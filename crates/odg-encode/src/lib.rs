@@ -8,6 +8,6 @@ mod summary;
 
 pub use encoder::{Encoder, FeatureFit};
 pub use features::{Feature, Features, MISSING};
-pub use levels::{Levels, MAX_ONE_HOT};
+pub use levels::{CODE_COLUMNS, Levels, MAX_ONE_HOT};
 pub use resolution::Resolution;
 pub use summary::Summary;

@@ -77,11 +77,8 @@ impl<'s, F: Float> NewRows<'s, F> {
         let (mut rng, mut repairs) = (seed.rng(), seed.named("repairs").rng());
         let mut partners = self.fill(&parents, values, &mut rng)?;
 
-        let (columns, mut conform) =
-            (self.minority.columns(), |rows: &mut [F], parents: &[usize], partners: &[_]| {
-                self.conform(rows, parents, partners, &mut repairs)
-            });
-        let mut copies = conform(values, &parents, &partners);
+        let columns = self.minority.columns();
+        let mut copies = self.conform(values, &parents, &partners, &mut repairs);
         for _ in 0..REDRAWS {
             if copies.is_empty() {
                 break;
@@ -89,7 +86,7 @@ impl<'s, F: Float> NewRows<'s, F> {
             let again = Vec::from_iter(copies.iter().map(|&nth| parents[nth]));
             let mut rows = F::zeros(again.len(), columns)?;
             let others = self.fill(&again, &mut rows, &mut rng)?;
-            let still = conform(&mut rows, &again, &others);
+            let still = self.conform(&mut rows, &again, &others, &mut repairs);
             for ((&nth, row), other) in copies.iter().zip(rows.chunks_exact(columns)).zip(others) {
                 values[nth * columns..][..columns].copy_from_slice(row);
                 partners[nth] = other;

@@ -1,13 +1,10 @@
 //! A row of the matrix as cells: one number for each attribute.
 
 use odg_core::Attribute;
-use odg_encode::Encoder;
+use odg_encode::{CODE_COLUMNS, Encoder};
 
 /// A missing cell. Unlike NaN it equals itself, and it sorts last.
 pub(crate) const MISSING: f64 = f64::INFINITY;
-
-/// Up to this many columns may be a code with several of them set. More are one-hot.
-const CODE_COLUMNS: usize = 16;
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -37,6 +34,7 @@ impl Layout {
             let value = row[columns.start];
             return if value == self.stand_ins[attribute] { MISSING } else { value };
         }
+        // Several columns of a code are set at once. Wider attributes are one-hot.
         let weight = |at: usize| if columns.len() <= CODE_COLUMNS { 1 << at } else { at + 1 };
         let set = row[columns.clone()].iter().enumerate().filter(|(_, value)| **value != 0.0);
         set.map(|(at, value)| weight(at) as f64 * value).reduce(|a, b| a + b).unwrap_or(MISSING)

@@ -173,10 +173,7 @@ impl Domain<f64> for Rules {
             let position = self.layout.attributes[at].columns.start;
             match column.as_ref().filter(|_| self.layout.cell(at, origin) != MISSING) {
                 Some(column) => {
-                    row[position] = column.nearest(
-                        row[position],
-                        column.window(origin[position], column.bounds(None)),
-                    )
+                    row[position] = column.nearest(row[position], origin[position], None)
                 }
                 None => self.layout.copy(at, origin, row),
             }

@@ -163,8 +163,9 @@ impl Column {
         })
     }
 
-    /// The valid cell that is nearest to `value`.
-    pub fn nearest(&self, value: f64, window: Window) -> f64 {
+    /// The valid cell that is nearest to `value`, in a new row of `class` or else a moved one.
+    pub fn nearest(&self, value: f64, template: f64, class: Option<u32>) -> f64 {
+        let window = self.window(template, self.bounds(class));
         self.round(value.max(window.low).min(window.high), window, self.grid.as_ref(), || 0.0)
     }
 

@@ -33,16 +33,15 @@ impl Column {
             let shared = BTreeSet::from_iter(
                 ranks.iter().copied().filter(|&at| f64::from(in_class[at]) >= least(rows)),
             );
-            // A small class may lack the next values by chance, so that alone makes no peak in it.
             let most = shared.iter().map(|&at| in_class[at]).max();
             let is_spike = |&at: &usize| {
                 let is_end = (at == 0 || at == values.len() - 1) && Some(in_class[at]) == most;
                 let is_common =
                     f64::from(in_class[at]) >= (END_SHARE * rows.len() as f64).max(EVIDENCE);
-                (is_common
-                    && (values[at] == 0.0
-                        || (is_end && !self.is_coarse(self.window(values[at], self.bounds(None))))))
+                let is_coarse = || self.is_coarse(self.window(values[at], self.bounds(None)));
+                (is_common && (values[at] == 0.0 || (is_end && !is_coarse())))
                     || self.is_peak(values, counts, at, 0.0)
+                    // A small class may lack the next values by chance, which alone makes no peak.
                     || self.is_peak(values, &in_class, at, 1.0)
             };
             spikes.extend(shared.iter().copied().filter(is_spike));

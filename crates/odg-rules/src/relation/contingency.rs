@@ -8,8 +8,6 @@ pub(super) struct Contingency<'a> {
     rows: &'a Levels,
     columns: &'a Levels,
     counts: Vec<u32>,
-    /// Whether the levels of the columns are all of that attribute's values.
-    pub is_complete: bool,
     /// The sums of each row and column, and of all, without the missing cells of the other attribute.
     present: (Vec<f64>, Vec<f64>, f64),
     /// For each column, whether it is evident that it occurs only in the rows where it does.
@@ -56,7 +54,12 @@ impl<'a> Contingency<'a> {
             level.1 as f64 * unseen[at] as f64 / all as f64 >= EVIDENCE * seen[at]
         };
         let is_confined = columns.values.iter().enumerate().map(is_confined).collect();
-        Some(Self { rows, columns, counts, is_complete: columns.others == 0, present, is_confined })
+        Some(Self { rows, columns, counts, present, is_confined })
+    }
+
+    /// Whether the levels of the columns are all of that attribute's values.
+    pub fn is_complete(&self) -> bool {
+        self.columns.others == 0
     }
 
     fn row(&self, level: usize) -> &[u32] {
@@ -89,6 +92,6 @@ impl<'a> Contingency<'a> {
         let rows = self.rows.values[level].1;
         let evidence = rows as f64 * (1.0 - missing as f64 / self.rows.codes.len() as f64);
         let is_all = self.row(level)[self.columns.len() - 1] as usize == rows;
-        (!self.is_complete && is_all && evidence >= EVIDENCE).then_some(evidence)
+        (!self.is_complete() && is_all && evidence >= EVIDENCE).then_some(evidence)
     }
 }

@@ -188,7 +188,7 @@ impl Pair<'_> {
             }
             let rest =
                 other.values.iter().map(|&(cell, _)| cell).filter(|cell| !never.contains(cell));
-            let is_shorter = table.is_complete && 2 * never.len() >= other.len();
+            let is_shorter = table.is_complete() && 2 * never.len() >= other.len();
             let allowed =
                 if is_shorter { Allowed::Only(rest.collect()) } else { Allowed::AnyBut(never) };
             Some(Implication { condition, then: self.then, allowed, evidence })

@@ -6,7 +6,7 @@
 use odg_core::Rng;
 use rand::RngExt;
 
-use super::{Relations, Sum};
+use super::{Dependency, Implication, Order, Relations, Sum};
 use crate::column::Column;
 
 /// After this many rounds, a cell that breaks a rule goes straight back to the template's.
@@ -28,71 +28,81 @@ impl Repair<'_> {
         (0..).take_while(|&round| self.round(relations, round < GENTLE_ROUNDS)).count() > 0
     }
 
+    /// Goes through all rules once. It and the methods that it calls return whether a cell broke one.
     fn round(&mut self, relations: &Relations, is_gentle: bool) -> bool {
-        let (template, mut has_changed) = (self.template, false);
+        let mut has_changed = false;
         for sum in &relations.sums {
-            if let Some(excess) = sum.excess(|at| self.cells[at])
-                && sum.excess(|at| template[at]).is_none()
-            {
-                if !(is_gentle && self.solve(sum, excess)) {
-                    sum.terms.iter().for_each(|&(at, _)| self.retreat(at, is_gentle));
-                }
-                has_changed = true;
-            }
+            has_changed |= self.obey_sum(sum, is_gentle);
         }
         for order in &relations.orders {
-            let breaks = |cells: &[f64]| order.forbids(cells[order.lower], cells[order.upper]);
-            let is_tied = |cells: &[f64]| cells[order.lower] == cells[order.upper];
-            if order.is_often_tied
-                && self.class.is_some()
-                && is_tied(template)
-                && !is_tied(self.cells)
-            {
-                self.tie([order.lower, order.upper], is_gentle);
-                has_changed = true;
-            } else if breaks(self.cells) && !breaks(template) {
-                self.retreat_one([order.lower, order.upper], is_gentle);
-                has_changed = true;
-            }
+            has_changed |= self.obey_order(order, is_gentle);
         }
         for rule in &relations.dependencies {
-            let (when, then) = (rule.when, rule.then);
-            match rule.expected(self.cells, template) {
-                Some(cell) if cell == self.cells[then] => continue,
-                Some(cell) if is_gentle && self.takes(then, cell) => self.cells[then] = cell,
-                _ => self.retreat_one([when, then], false),
-            }
-            has_changed = true;
+            has_changed |= self.obey_dependency(rule, is_gentle);
         }
         for (when, rules) in &relations.implications {
             let condition = self.cells[*when];
             let first = rules.partition_point(|rule| rule.condition < condition);
             for rule in rules[first..].iter().take_while(|rule| rule.condition == condition) {
-                let breaks = |cells: &[f64]| {
-                    cells[*when] == condition && !rule.allowed.includes(cells[rule.then])
-                };
-                if breaks(self.cells) && !breaks(template) {
-                    // A moved row has to get as far as it may.
-                    match self
-                        .class
-                        .is_none()
-                        .then(|| rule.allowed.clamp(self.cells[rule.then]))
-                        .flatten()
-                    {
-                        Some(bound)
-                            if is_gentle
-                                && condition == template[*when]
-                                && self.takes(rule.then, bound) =>
-                        {
-                            self.cells[rule.then] = bound;
-                        }
-                        _ => self.retreat_one([*when, rule.then], is_gentle),
-                    }
-                    has_changed = true;
-                }
+                has_changed |= self.obey_implication(*when, rule, is_gentle);
             }
         }
         has_changed
+    }
+
+    fn obey_sum(&mut self, sum: &Sum, is_gentle: bool) -> bool {
+        let Some(excess) = sum.excess(|at| self.cells[at]) else { return false };
+        if sum.excess(|at| self.template[at]).is_some() {
+            return false;
+        }
+        if !(is_gentle && self.solve(sum, excess)) {
+            sum.terms.iter().for_each(|&(at, _)| self.retreat(at, is_gentle));
+        }
+        true
+    }
+
+    fn obey_order(&mut self, order: &Order, is_gentle: bool) -> bool {
+        let breaks = |cells: &[f64]| order.forbids(cells[order.lower], cells[order.upper]);
+        let is_tied = |cells: &[f64]| cells[order.lower] == cells[order.upper];
+        let keeps_tie = order.is_often_tied && self.class.is_some() && is_tied(self.template);
+        if keeps_tie && !is_tied(self.cells) {
+            self.tie([order.lower, order.upper], is_gentle);
+        } else if breaks(self.cells) && !breaks(self.template) {
+            self.retreat_one([order.lower, order.upper], is_gentle);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn obey_dependency(&mut self, rule: &Dependency, is_gentle: bool) -> bool {
+        let (when, then) = (rule.when, rule.then);
+        match rule.expected(self.cells, self.template) {
+            Some(cell) if cell == self.cells[then] => return false,
+            Some(cell) if is_gentle && self.takes(then, cell) => self.cells[then] = cell,
+            _ => self.retreat_one([when, then], false),
+        }
+        true
+    }
+
+    fn obey_implication(&mut self, when: usize, rule: &Implication, is_gentle: bool) -> bool {
+        let applies = |cells: &[f64]| cells[when] == rule.condition;
+        let breaks = |cells: &[f64]| applies(cells) && !rule.allowed.includes(cells[rule.then]);
+        if !breaks(self.cells) || breaks(self.template) {
+            return false;
+        }
+        // A moved row has to get as far as it may.
+        if is_gentle
+            && self.class.is_none()
+            && applies(self.template)
+            && let Some(bound) = rule.allowed.clamp(self.cells[rule.then])
+            && self.takes(rule.then, bound)
+        {
+            self.cells[rule.then] = bound;
+        } else {
+            self.retreat_one([when, rule.then], is_gentle);
+        }
+        true
     }
 
     /// Takes the excess out of the first term that can give it, which is the total if possible.
@@ -123,7 +133,7 @@ impl Repair<'_> {
         let template = self.template[at];
         let column =
             self.columns[at].as_ref().filter(|_| value.is_finite() && template.is_finite())?;
-        Some(column.nearest(value, column.window(template, column.bounds(self.class))))
+        Some(column.nearest(value, template, self.class))
     }
 
     /// Gives one cell the other's value if it can take it, or else both the template's.

@@ -1,5 +1,6 @@
 //! Turns valid rows of the matrix into cells, copying those that an input row already has.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -128,9 +129,8 @@ struct Cells<'a> {
 impl Cells<'_> {
     fn of(&self, parents: &[Parents], values: impl Iterator<Item = f64>) -> Result<ArrayRef> {
         let (in_steps, known) = (self.quantity.in_steps(), |row: u32| self.known[row as usize]);
-        let first_missing = self
-            .stand_in
-            .and_then(|_| (0..self.known.len() as u32).find(|&row| known(row).is_nan()));
+        let first_missing =
+            LazyCell::new(|| (0..self.known.len() as u32).find(|&row| known(row).is_nan()));
         // In `rounded`, NaN means that the cell is copied from the row in `sources`.
         let (mut sources, mut rounded, mut copied) =
             (vec![0; parents.len()], Vec::from_iter(values), Vec::new());
@@ -139,7 +139,7 @@ impl Cells<'_> {
             let source = match [parent, partner].into_iter().find(|&row| known(row) == value) {
                 None if Some(value) == self.stand_in => {
                     let near = [parent, partner].into_iter().find(|&row| known(row).is_nan());
-                    Some(near.or(first_missing).ok_or_else(not_in_class)?)
+                    Some(near.or_else(|| *first_missing).ok_or_else(not_in_class)?)
                 }
                 same => same,
             };
